@@ -1,0 +1,1 @@
+//! k-means, Gaussian mixtures and BIC.

@@ -1,0 +1,1 @@
+//! Domains, settings, the method contract, preprocessing and MMD weights.

@@ -1,0 +1,1 @@
+//! SACNet, A-DADA, MCA and their baselines.

@@ -1,0 +1,1 @@
+//! The 1-NN evaluator, metrics, label-free scores and significance tests.

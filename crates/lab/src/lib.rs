@@ -1,0 +1,1 @@
+//! Experiments: grids, seeds, resuming and result tables.

@@ -1,0 +1,1 @@
+//! Dense and sparse linear algebra whose results do not depend on the thread count.

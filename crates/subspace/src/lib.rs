@@ -1,0 +1,1 @@
+//! The shared eigenproblem and the projection methods built on it.

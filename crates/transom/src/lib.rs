@@ -1,0 +1,1 @@
+//! Transfer learning from a labelled domain to a shifted, unlabelled one.

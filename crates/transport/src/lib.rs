@@ -1,0 +1,1 @@
+//! Optimal transport, SOT and OTDA.
