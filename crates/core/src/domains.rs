@@ -1,0 +1,144 @@
+//! The data that a method is fitted to.
+
+use std::any::Any;
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use ndarray::s;
+use transom_linalg::{Matrix, View};
+
+use crate::{Error, Result};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Domain {
+    Source,
+    Target,
+}
+
+/// The size of a problem.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Shape {
+    pub source_rows: usize,
+    pub target_rows: usize,
+    pub features: usize,
+    pub classes: usize,
+}
+
+impl Shape {
+    pub fn rows(&self) -> usize {
+        self.source_rows + self.target_rows
+    }
+}
+
+/// Labelled source rows and unlabelled target rows. There is no place for target labels.
+///
+/// It also keeps work that depends on the data and on few settings, such as graphs and
+/// factorisations, so that fits to the same `Domains` share it.
+#[derive(Debug)]
+pub struct Domains {
+    rows: Matrix,
+    labels: Vec<usize>,
+    classes: usize,
+    shared: Mutex<HashMap<String, Arc<dyn Any + Send + Sync>>>,
+}
+
+impl Domains {
+    /// `rows` holds the source, a row per label, and then the target. Labels count from 0, without gaps.
+    pub fn new(rows: Matrix, labels: Vec<usize>) -> Result<Self> {
+        if labels.is_empty() {
+            return Err(Error::input("the source has no rows"));
+        }
+        if rows.nrows() <= labels.len() {
+            return Err(Error::input("the target has no rows"));
+        }
+        if rows.ncols() == 0 {
+            return Err(Error::input("the data has no features"));
+        }
+        if !rows.fold(true, |finite, v| finite & v.is_finite()) {
+            return Err(Error::input("the data holds NaN or infinity, or values too large to compute with"));
+        }
+        let classes = labels.iter().max().map_or(0, |last| last.saturating_add(1));
+        if classes != labels.iter().collect::<std::collections::HashSet<_>>().len() {
+            return Err(Error::input("class indices must count from 0 without gaps"));
+        }
+        let rows = if rows.is_standard_layout() { rows } else { rows.as_standard_layout().into_owned() };
+        Ok(Self { rows, labels, classes, shared: Mutex::default() })
+    }
+
+    /// Stacks the two domains.
+    pub fn from_parts(source: View, labels: Vec<usize>, target: View) -> Result<Self> {
+        if source.nrows() != labels.len() {
+            return Err(Error::input(format!(
+                "the source has {} rows but {} labels",
+                source.nrows(),
+                labels.len()
+            )));
+        }
+        let rows = ndarray::concatenate(ndarray::Axis(0), &[source.view(), target.view()]).map_err(|_| {
+            Error::input(format!(
+                "the source has {} features but the target has {}",
+                source.ncols(),
+                target.ncols()
+            ))
+        })?;
+        Self::new(rows, labels)
+    }
+
+    /// The source's rows and then the target's.
+    pub fn rows(&self) -> View<'_> {
+        self.rows.view()
+    }
+
+    pub fn source(&self) -> View<'_> {
+        self.split(self.rows()).0
+    }
+
+    pub fn target(&self) -> View<'_> {
+        self.split(self.rows()).1
+    }
+
+    /// The source and target parts of a matrix with a row for each of [`Self::rows`].
+    pub fn split<'a>(&self, stacked: View<'a>) -> (View<'a>, View<'a>) {
+        (stacked.slice_move(s![..self.labels.len(), ..]), stacked.slice_move(s![self.labels.len().., ..]))
+    }
+
+    /// The class of each source row.
+    pub fn labels(&self) -> &[usize] {
+        &self.labels
+    }
+
+    pub fn classes(&self) -> usize {
+        self.classes
+    }
+
+    pub fn shape(&self) -> Shape {
+        Shape {
+            source_rows: self.labels.len(),
+            target_rows: self.rows.nrows() - self.labels.len(),
+            features: self.rows.ncols(),
+            classes: self.classes,
+        }
+    }
+
+    /// The value kept under `key`, made by `make` on first use. The key must name every setting and seed
+    /// that the value depends on. Give notices outside `make`, which later fits skip.
+    pub fn shared<T: Any + Send + Sync>(
+        &self,
+        key: &str,
+        make: impl FnOnce() -> Result<T>,
+    ) -> Result<Arc<T>> {
+        let store = || self.shared.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(value) = store().get(key).and_then(|value| value.clone().downcast().ok()) {
+            return Ok(value);
+        }
+        // The lock is not held meanwhile: a waiting thread could be the one that `make` has handed work to.
+        let value = Arc::new(make()?);
+        store().insert(key.to_owned(), value.clone());
+        Ok(value)
+    }
+
+    /// Frees all shared work.
+    pub fn forget(&self) {
+        self.shared.lock().unwrap_or_else(PoisonError::into_inner).clear();
+    }
+}

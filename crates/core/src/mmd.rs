@@ -1,0 +1,52 @@
+//! The weights behind every maximum mean discrepancy.
+//!
+//! The papers' n × n MMD matrix is `E Eᵀ`, where each column of `E` subtracts a target mean from a source
+//! mean. So a discrepancy is `tr(Eᵀ K E)` for a kernel matrix `K`, and `‖Φᵀ E‖²` for features `Φ`.
+
+use ndarray::{Axis, s};
+use transom_linalg::{Matrix, View, gram, rows};
+
+/// The column of `E` that compares the two domains as wholes.
+pub fn marginal(source_rows: usize, target_rows: usize) -> Matrix {
+    conditional(Matrix::ones((source_rows, 1)).view(), Matrix::ones((target_rows, 1)).view())
+}
+
+/// A column of `E` per class, from each row's class memberships, hard or soft.
+/// The column of a class that either domain lacks is zero.
+pub fn conditional(source: View, target: View) -> Matrix {
+    let (source_mass, target_mass) = (source.sum_axis(Axis(0)), target.sum_axis(Axis(0)));
+    rows::build((source.nrows() + target.nrows(), source.ncols()), |i, row| {
+        for (class, weight) in row.iter_mut().enumerate() {
+            if source_mass[class] > 0.0 && target_mass[class] > 0.0 {
+                *weight = match i.checked_sub(source.nrows()) {
+                    None => source[[i, class]] / source_mass[class],
+                    Some(j) => -target[[j, class]] / target_mass[class],
+                };
+            }
+        }
+    })
+}
+
+/// `E` for the MMD matrix `marginal_weight · M₀ + conditional_weight · Σ M_c`, scaled to unit Frobenius norm.
+/// Without pseudo-labels it has the marginal column alone.
+pub fn joint(
+    labels: &[usize],
+    classes: usize,
+    target_rows: usize,
+    pseudo_labels: Option<&[usize]>,
+    (marginal_weight, conditional_weight): (f64, f64),
+) -> Matrix {
+    let mut weights = Matrix::zeros((labels.len() + target_rows, 1 + pseudo_labels.map_or(0, |_| classes)));
+    weights.slice_mut(s![.., ..1]).scaled_add(marginal_weight.sqrt(), &marginal(labels.len(), target_rows));
+    if let Some(pseudo_labels) = pseudo_labels {
+        let (source, target) = (rows::one_hot(labels, classes), rows::one_hot(pseudo_labels, classes));
+        weights
+            .slice_mut(s![.., 1..])
+            .scaled_add(conditional_weight.sqrt(), &conditional(source.view(), target.view()));
+    }
+    let norm = gram(weights.view()).fold(0.0, |sum, v| sum + v * v).sqrt();
+    if norm > 0.0 {
+        weights /= norm.sqrt();
+    }
+    weights
+}

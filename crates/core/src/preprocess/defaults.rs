@@ -1,0 +1,119 @@
+//! What kind of data this is, and the preprocessing that suits it.
+
+use transom_linalg::Numbers;
+
+use super::Step;
+
+/// Sparse data with more cells or columns than this is reduced before it is made dense.
+const DENSE_CELLS: usize = 1 << 26;
+const DENSE_COLUMNS: usize = 8192;
+/// Principal components kept of such data.
+const SPARSE_COMPONENTS: usize = 256;
+/// Fewer columns than this are taken for separate measurements, whatever their sizes.
+const MANY_COLUMNS: usize = 32;
+/// Columns in one unit have typical values within this factor of the median column's.
+const UNIT_SPREAD: f64 = 40.0;
+/// Fewer target rows than this say too little about its means and deviations.
+const FEW_ROWS: usize = 20;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    /// Measurements in their own units, or with both signs.
+    Table,
+    /// Many non-negative columns in one unit with long tails: histograms, word counts, spectra, activations.
+    Counts,
+    /// Many non-negative columns that reach a common ceiling.
+    Pixels,
+    /// Too large to be made dense as it is.
+    LargeSparse,
+}
+
+/// What default preprocessing may depend on. The order of rows plays no part in it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Profile {
+    pub kind: Kind,
+    pub target_rows: usize,
+}
+
+pub(super) fn stays_sparse(stacked: &Numbers) -> bool {
+    matches!(stacked, Numbers::Sparse(_))
+        && (stacked.ncols() > DENSE_COLUMNS || stacked.nrows() * stacked.ncols() > DENSE_CELLS)
+}
+
+impl Profile {
+    /// Looks at the stacked domains, of which the first `source_rows` are the source.
+    pub fn of(stacked: &Numbers, source_rows: usize) -> Self {
+        Self { kind: kind(stacked), target_rows: stacked.nrows() - source_rows }
+    }
+
+    /// Whether the target has rows enough to be scaled by its own statistics.
+    pub fn own_statistics(&self) -> bool {
+        self.target_rows >= FEW_ROWS
+    }
+
+    fn steps(&self, per_domain: bool) -> Vec<Step> {
+        let (zscore, damp) =
+            if per_domain { (Step::Zscore, Step::Damp) } else { (Step::ZscoreSource, Step::DampSource) };
+        match self.kind {
+            Kind::Table => vec![zscore],
+            Kind::Counts => vec![Step::L1, Step::Sqrt, damp, Step::L2],
+            Kind::Pixels => vec![Step::L2],
+            Kind::LargeSparse => vec![Step::L1, Step::Sqrt, Step::Pca(SPARSE_COMPONENTS), damp, Step::L2],
+        }
+    }
+}
+
+fn kind(stacked: &Numbers) -> Kind {
+    if stays_sparse(stacked) {
+        return Kind::LargeSparse;
+    }
+    if stacked.ncols() < MANY_COLUMNS {
+        return Kind::Table;
+    }
+    // Per column: the count, sum and largest of the values that are not zero.
+    let (mut columns, mut negative) = (vec![(0.0, 0.0, 0.0f64); stacked.ncols()], false);
+    for row in 0..stacked.nrows() {
+        stacked.for_each_nonzero(row, |j, value| {
+            let (count, sum, top) = columns[j];
+            columns[j] = (count + 1.0, sum + value, top.max(value));
+            negative |= value < 0.0;
+        });
+        if negative {
+            return Kind::Table;
+        }
+    }
+    columns.retain(|column| column.0 > 0.0);
+    if columns.len() < MANY_COLUMNS {
+        return Kind::Table;
+    }
+    let sorted = |of: fn(&(f64, f64, f64)) -> f64| {
+        let mut values: Vec<f64> = columns.iter().map(of).collect();
+        values.sort_by(f64::total_cmp);
+        values
+    };
+    let (typical, tops, last) = (sorted(|c| c.1 / c.0), sorted(|c| c.2), columns.len() - 1);
+    let middle = typical[last / 2];
+    if typical[last] > UNIT_SPREAD * middle || typical[last / 10] * UNIT_SPREAD < middle {
+        Kind::Table
+    } else if tops[last / 2] > 0.6 * tops[last] {
+        Kind::Pixels
+    } else {
+        Kind::Counts
+    }
+}
+
+/// The default of methods that adapt: columns are scaled within each domain.
+pub fn adapting(profile: &Profile) -> Vec<Step> {
+    profile.steps(profile.own_statistics())
+}
+
+/// The default of the no-adaptation baseline: nothing is learned from the target.
+pub fn unadapted(profile: &Profile) -> Vec<Step> {
+    profile.steps(false)
+}
+
+/// The default of methods that model each column's spread: every dense kind but pixels is standardised.
+pub fn standardizing(profile: &Profile) -> Vec<Step> {
+    let kind = if profile.kind == Kind::Counts { Kind::Table } else { profile.kind };
+    adapting(&Profile { kind, ..*profile })
+}

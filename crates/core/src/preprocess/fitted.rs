@@ -1,0 +1,189 @@
+//! Preprocessing with its statistics, ready for new rows.
+
+use serde::{Deserialize, Serialize};
+use transom_linalg::{Matrix, Numbers, Vector, View, rows};
+
+use super::Step;
+use crate::{Context, Domain, Error, Principal, Result, require};
+
+/// `(value − center) / scale`, per column.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Scaling {
+    pub center: Vector,
+    pub scale: Vector,
+}
+
+/// One fitted step.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Stage {
+    L1,
+    L2,
+    Sqrt,
+    Scale { source: Scaling, target: Scaling },
+    Project(Principal),
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Preprocessor {
+    steps: Vec<Step>,
+    stages: Vec<Stage>,
+}
+
+impl Preprocessor {
+    /// Fits `steps` to the stacked domains, of which the first `source_rows` are the source,
+    /// and returns them preprocessed.
+    pub fn fit(
+        steps: &[Step],
+        mut stacked: Numbers,
+        source_rows: usize,
+        context: &Context,
+    ) -> Result<(Self, Matrix)> {
+        let mut stages = Vec::new();
+        for &step in steps {
+            context.check()?;
+            let stage = match step {
+                Step::L1 => Stage::L1,
+                Step::L2 => Stage::L2,
+                Step::Sqrt => Stage::Sqrt,
+                Step::Pca(count) => {
+                    if !super::defaults::stays_sparse(&stacked) {
+                        stacked = Numbers::Dense(stacked.into_dense());
+                    }
+                    Stage::Project(principal(&stacked, count, context)?)
+                }
+                Step::Zscore | Step::ZscoreSource | Step::Damp | Step::DampSource => {
+                    let dense = stacked.into_dense();
+                    let stage = scaling(step, dense.view(), source_rows)?;
+                    stacked = Numbers::Dense(dense);
+                    stage
+                }
+            };
+            stacked = stage.apply(stacked, source_rows);
+            stages.push(stage);
+        }
+        Ok((Self { steps: steps.to_vec(), stages }, stacked.into_dense()))
+    }
+
+    pub fn steps(&self) -> &[Step] {
+        &self.steps
+    }
+
+    pub fn stages(&self) -> &[Stage] {
+        &self.stages
+    }
+
+    /// Preprocesses new rows of one domain.
+    pub fn apply(&self, data: Numbers, domain: Domain) -> Matrix {
+        let source_rows = if domain == Domain::Source { data.nrows() } else { 0 };
+        self.stages.iter().fold(data, |data, stage| stage.apply(data, source_rows)).into_dense()
+    }
+
+    /// Checks loaded stages against the width of their input, and returns that of their output.
+    pub fn check(&self, features: usize) -> Result<usize> {
+        self.stages.iter().try_fold(features, |width, stage| {
+            let (sound, width) = match stage {
+                Stage::L1 | Stage::L2 | Stage::Sqrt => (true, width),
+                Stage::Scale { source, target } => (
+                    [source, target].iter().all(|s| s.center.len() == width && s.scale.len() == width),
+                    width,
+                ),
+                Stage::Project(Principal { mean, basis, .. }) => {
+                    (mean.len() == width && basis.nrows() == width && !basis.is_empty(), basis.ncols())
+                }
+            };
+            require(sound, "the preprocessing").map(|()| width)
+        })
+    }
+}
+
+fn principal(stacked: &Numbers, count: usize, context: &Context) -> Result<Principal> {
+    let principal = match stacked {
+        Numbers::Dense(dense) => Principal::fit(dense.view(), count)?,
+        Numbers::Sparse(sparse) => {
+            context.notice(format!("pca:{count} on large sparse data is a randomised approximation"));
+            Principal::fit_sparse(sparse, count, context)?
+        }
+    };
+    match principal.basis.ncols() {
+        0 => return Err(Error::input("every row is the same, so there are no principal components")),
+        rank if rank < count => {
+            context.notice(format!("pca:{count} keeps {rank} components, the rank of the data"))
+        }
+        _ => {}
+    }
+    Ok(principal)
+}
+
+/// Means and sample variances. The variance of a column that is constant up to rounding is exactly zero.
+fn moments(data: View) -> (Vector, Vector) {
+    let mean = rows::mean(data);
+    let mut variance = rows::variance(data, &mean) * (data.nrows() as f64 / (data.nrows().max(2) - 1) as f64);
+    variance.zip_mut_with(&mean, |variance, mean| {
+        if variance.sqrt() <= 1e-12 * mean.abs() {
+            *variance = 0.0;
+        }
+    });
+    (mean, variance)
+}
+
+fn scaling(step: Step, stacked: View, source_rows: usize) -> Result<Stage> {
+    let (source, target) = stacked.split_at(ndarray::Axis(0), source_rows);
+    let (source, target) = (moments(source), moments(target));
+    if !source.1.iter().chain(&target.1).all(|variance| variance.is_finite()) {
+        return Err(Error::input("the data holds values too large to standardise"));
+    }
+    let fit = |(mean, variance): &(Vector, Vector), other: &Vector| {
+        let damping =
+            if matches!(step, Step::Damp | Step::DampSource) { variance.mean().unwrap_or(0.0) } else { 0.0 };
+        // A column that is constant here borrows the other domain's deviation, which is in the same unit.
+        let deviation = |(own, other): (&f64, &f64)| {
+            [own + damping, *other].into_iter().find(|&v| v > 0.0).map_or(1.0, f64::sqrt)
+        };
+        Scaling { center: mean.clone(), scale: variance.iter().zip(other).map(deviation).collect() }
+    };
+    let own = fit(&source, &target.1);
+    let per_domain = matches!(step, Step::Zscore | Step::Damp);
+    Ok(Stage::Scale { target: if per_domain { fit(&target, &source.1) } else { own.clone() }, source: own })
+}
+
+impl Stage {
+    /// Applies the stage to rows of which the first `source_rows` belong to the source.
+    fn apply(&self, data: Numbers, source_rows: usize) -> Numbers {
+        let each_row = |data, work: fn(&mut [f64])| match data {
+            Numbers::Dense(mut dense) => {
+                rows::for_each(&mut dense, |_, row| work(row));
+                Numbers::Dense(dense)
+            }
+            Numbers::Sparse(mut sparse) => {
+                (0..sparse.nrows()).for_each(|i| work(sparse.row_values_mut(i)));
+                Numbers::Sparse(sparse)
+            }
+        };
+        match self {
+            Self::L1 => each_row(data, |row| {
+                let total: f64 = row.iter().map(|v| v.abs()).sum();
+                if total > 0.0 {
+                    row.iter_mut().for_each(|v| *v /= total);
+                }
+            }),
+            Self::L2 => each_row(data, rows::unit),
+            Self::Sqrt => each_row(data, |row| row.iter_mut().for_each(|v| *v = v.abs().sqrt().copysign(*v))),
+            Self::Scale { source, target } => {
+                let mut dense = data.into_dense();
+                rows::for_each(&mut dense, |i, row| {
+                    let Scaling { center, scale } = if i < source_rows { source } else { target };
+                    ndarray::Zip::from(row)
+                        .and(center)
+                        .and(scale)
+                        .for_each(|v, center, scale| *v = (*v - center) / scale);
+                });
+                Numbers::Dense(dense)
+            }
+            Self::Project(principal) => Numbers::Dense(match &data {
+                Numbers::Dense(dense) => principal.project(dense.view()),
+                Numbers::Sparse(sparse) => principal.project_sparse(sparse),
+            }),
+        }
+    }
+}

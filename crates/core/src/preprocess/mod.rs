@@ -1,0 +1,9 @@
+//! Preprocessing: the steps, the defaults for each kind of data, and their fitted form.
+
+mod defaults;
+mod fitted;
+mod step;
+
+pub use defaults::{Kind, Profile, adapting, standardizing, unadapted};
+pub use fitted::{Preprocessor, Scaling, Stage};
+pub use step::Step;

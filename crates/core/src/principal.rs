@@ -1,0 +1,84 @@
+//! Principal components, of dense or sparse rows.
+
+use ndarray::{Axis, s};
+use serde::{Deserialize, Serialize};
+use transom_linalg::{Csr, Eigen, Matrix, Vector, View, gram, matmul, orthonormalize, random, rows};
+
+use crate::{Context, Result};
+
+/// The rows' mean, and orthonormal directions of falling variance about it, one a column.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Principal {
+    pub mean: Vector,
+    pub basis: Matrix,
+    pub variances: Vector,
+}
+
+impl Principal {
+    /// The first `count` components, or as many as the rows' rank. Works in the smaller of their two spaces.
+    pub fn fit(data: View, count: usize) -> Result<Self> {
+        let mean = rows::mean(data);
+        let centered = (data.ncols() > data.nrows()).then(|| &data - &mean);
+        let product = centered.as_ref().map_or_else(|| rows::scatter(data, &mean), |wide| gram(wide.t()));
+        let eigen = Eigen::leading(product.view(), count)?;
+        let Eigen { values, mut vectors } = eigen.truncated(eigen.rank());
+        if let Some(wide) = centered {
+            vectors = matmul(wide.t(), vectors.view());
+            rows::normalize_columns(&mut vectors);
+        }
+        Ok(Self::oriented(mean, vectors, values / (data.nrows().max(2) - 1) as f64))
+    }
+
+    /// Approximates the first `count` components by randomised subspace iteration, with no square matrix
+    /// as large as either side of `data`.
+    pub fn fit_sparse(data: &Csr, count: usize, context: &Context) -> Result<Self> {
+        const PASSES: usize = 4;
+        let (n, transposed) = (data.nrows(), data.transpose());
+        let mean = transposed.matmul(Matrix::ones((n, 1)).view()).index_axis_move(Axis(1), 0) / n as f64;
+        let width = (count + 16).min(n).min(data.ncols());
+        let mut span = random::normal((n, width), &mut random::rng(0, 0));
+        let mut loadings = Matrix::zeros((0, 0));
+        for pass in 0..=PASSES {
+            context.progress("principal components", pass, PASSES + 1)?;
+            // Centred columns in `span` make the product with the raw rows equal that with the centred rows.
+            span -= &rows::mean(span.view());
+            span = orthonormalize(span.view());
+            span -= &rows::mean(span.view());
+            loadings = transposed.matmul(span.view());
+            if pass < PASSES {
+                span = data.matmul(loadings.view());
+            }
+        }
+        let eigen = Eigen::new(gram(loadings.view()).view())?;
+        let eigen = eigen.truncated(count.min(eigen.rank()));
+        let mut basis = matmul(loadings.view(), eigen.vectors.view());
+        rows::normalize_columns(&mut basis);
+        Ok(Self::oriented(mean, basis, eigen.values / (n.max(2) - 1) as f64))
+    }
+
+    /// Signs are arbitrary, so each direction's largest entry is made positive.
+    fn oriented(mean: Vector, mut basis: Matrix, variances: Vector) -> Self {
+        basis *=
+            &basis.fold_axis(Axis(0), 0.0f64, |&top, &v| if v.abs() > top.abs() { v } else { top }).signum();
+        Self { mean, basis, variances }
+    }
+
+    /// The first `count` components, or all if there are fewer.
+    pub fn truncated(&self, count: usize) -> Self {
+        let count = count.min(self.basis.ncols());
+        Self {
+            mean: self.mean.clone(),
+            basis: self.basis.slice(s![.., ..count]).to_owned(),
+            variances: self.variances.slice(s![..count]).to_owned(),
+        }
+    }
+
+    /// The coordinates of centred rows.
+    pub fn project(&self, data: View) -> Matrix {
+        matmul(data, self.basis.view()) - self.mean.dot(&self.basis)
+    }
+
+    pub fn project_sparse(&self, data: &Csr) -> Matrix {
+        data.matmul(self.basis.view()) - self.mean.dot(&self.basis)
+    }
+}

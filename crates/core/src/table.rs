@@ -1,0 +1,83 @@
+//! A file's contents, before any column is known to be a label or a feature.
+
+use transom_linalg::Numbers;
+
+/// Rows of cells. Missing cells are NaN in `numbers`.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Table {
+    /// What messages call it: a file's name, or `the source`.
+    pub origin: String,
+    /// One column for each of the table's. A text column holds indices into its [`Column::levels`].
+    pub numbers: Numbers,
+    /// Empty for a bare array of numbers, and otherwise one for each column of `numbers`.
+    pub columns: Vec<Column>,
+    /// Labels that the file keeps apart from the columns, as array and svmlight files do.
+    pub labels: Option<Labels>,
+    /// The format does not state the width, so further columns of zeros may be assumed (svmlight).
+    pub open_ended: bool,
+    /// What the reader has to tell the user.
+    pub notices: Vec<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Column {
+    /// `None` in a file with no header; empty for an unnamed column in a file with one.
+    pub name: Option<String>,
+    /// The distinct cells of a text column, in order of first appearance; `None` for a column of numbers.
+    pub levels: Option<Vec<String>>,
+    /// For a column of few distinct numbers in a text file: each number and how it was first spelled.
+    pub spellings: Vec<(f64, String)>,
+}
+
+/// A label for each row.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Labels {
+    /// The distinct labels as the user spelled them, in order of first appearance.
+    pub names: Vec<String>,
+    /// Each row's index into `names`, or `None` where the label is missing.
+    pub codes: Vec<Option<usize>>,
+}
+
+impl Labels {
+    /// Collects spelled labels. Spellings of one number, such as `1` and `1.0`, are one label.
+    pub fn from_text<S: AsRef<str>>(cells: impl IntoIterator<Item = Option<S>>) -> Self {
+        let (mut labels, mut seen) = (Self::default(), std::collections::HashMap::new());
+        for cell in cells {
+            let code = cell.map(|cell| {
+                *seen.entry(Self::key(cell.as_ref())).or_insert_with(|| {
+                    labels.names.push(cell.as_ref().to_owned());
+                    labels.names.len() - 1
+                })
+            });
+            labels.codes.push(code);
+        }
+        labels
+    }
+
+    /// Collects numeric labels. NaN is a missing label.
+    pub fn from_numbers(values: impl IntoIterator<Item = f64>) -> Self {
+        Self::from_text(values.into_iter().map(|value| (!value.is_nan()).then(|| value.to_string())))
+    }
+
+    /// Equal for two spellings of the same label.
+    pub fn key(name: &str) -> String {
+        let name = name.trim();
+        match name.parse::<f64>() {
+            // Past 2⁵³ distinct whole numbers would share a float.
+            Ok(number) if number.abs() < 9e15 => (number + 0.0).to_string(),
+            _ => name.to_owned(),
+        }
+    }
+}
+
+impl Table {
+    /// A bare array of numbers.
+    pub fn new(origin: impl Into<String>, numbers: Numbers) -> Self {
+        let origin = origin.into();
+        Self { origin, numbers, columns: Vec::new(), labels: None, open_ended: false, notices: Vec::new() }
+    }
+
+    pub fn with_labels(self, labels: Labels) -> Self {
+        Self { labels: Some(labels), ..self }
+    }
+}

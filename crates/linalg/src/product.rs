@@ -1,0 +1,118 @@
+//! Matrix products, cut into pieces by shape alone.
+
+use std::ops::Range;
+
+use faer::linalg::matmul::triangular::{self, BlockStructure};
+use faer::{Accum, Par};
+use ndarray::{ArrayView2, ArrayViewMut2, Axis, s};
+use rayon::prelude::*;
+
+use crate::bridge::{view, view_mut};
+use crate::{Matrix, View};
+
+/// Multiply-adds below which a second thread costs more than it saves.
+const SERIAL_WORK: usize = 1 << 22;
+
+/// `out += scale · a b` on the calling thread, for use inside a parallel loop.
+pub fn matmul_into(out: ArrayViewMut2<f64>, a: View, b: View, scale: f64) {
+    faer::linalg::matmul::matmul(view_mut(out), Accum::Add, view(a), view(b), scale, Par::Seq);
+}
+
+/// `out = a b` in single precision on the calling thread.
+pub fn matmul_f32_into(out: ArrayViewMut2<f32>, a: ArrayView2<f32>, b: ArrayView2<f32>) {
+    faer::linalg::matmul::matmul(view_mut(out), Accum::Replace, view(a), view(b), 1.0, Par::Seq);
+}
+
+/// Length of the pieces that cut `length` into an even number of parts of at most `most`.
+fn piece(length: usize, most: usize) -> usize {
+    length.div_ceil(length.div_ceil(2 * most).max(1) * 2).next_multiple_of(8).max(8)
+}
+
+/// The product `a b`, row-major. Either factor may be a transposed or strided view.
+pub fn matmul(a: View, b: View) -> Matrix {
+    let (m, depth, n) = (a.nrows(), a.ncols(), b.ncols());
+    if m * depth * n >= SERIAL_WORK && depth > 4 * m.max(n) {
+        return sum_blocks(depth, piece(depth, 1024), (m, n), |range, out| {
+            matmul_into(out.view_mut(), a.slice(s![.., range.clone()]), b.slice(s![range, ..]), 1.0);
+        });
+    }
+    let mut out = Matrix::zeros((m, n));
+    if m * depth * n < SERIAL_WORK {
+        matmul_into(out.view_mut(), a, b, 1.0);
+    } else if m >= n {
+        let size = piece(m, 512);
+        let pieces = out.axis_chunks_iter_mut(Axis(0), size).into_par_iter();
+        pieces.zip(a.axis_chunks_iter(Axis(0), size)).for_each(|(out, a)| matmul_into(out, a, b, 1.0));
+    } else {
+        let size = piece(n, 512);
+        let pieces = out.axis_chunks_iter_mut(Axis(1), size).into_par_iter();
+        pieces.zip(b.axis_chunks_iter(Axis(1), size)).for_each(|(out, b)| matmul_into(out, a, b, 1.0));
+    }
+    out
+}
+
+/// Adds the lower triangle of `a b` to `out`.
+fn lower_into(out: ArrayViewMut2<f64>, a: View, b: View) {
+    use BlockStructure::{Rectangular, TriangularLower};
+    let (out, a, b) = (view_mut(out), view(a), view(b));
+    triangular::matmul(out, TriangularLower, Accum::Add, a, Rectangular, b, Rectangular, 1.0, Par::Seq);
+}
+
+/// The product `a b` where it is known to be symmetric, at half the work.
+pub fn symmetric_product(a: View, b: View) -> Matrix {
+    let (n, depth) = a.dim();
+    let mut out;
+    if depth > 4 * n {
+        let size = if n * n * depth < SERIAL_WORK { depth } else { piece(depth, 1024) };
+        out = sum_blocks(depth, size, (n, n), |range, out| {
+            lower_into(out.view_mut(), a.slice(s![.., range.clone()]), b.slice(s![range, ..]));
+        });
+    } else {
+        out = Matrix::zeros((n, n));
+        let size = piece(n, 192);
+        let bands: Vec<_> = out.axis_chunks_iter_mut(Axis(0), size).enumerate().collect();
+        bands.into_par_iter().with_max_len(1).for_each(|(index, mut band)| {
+            let (start, end) = (index * size, index * size + band.nrows());
+            let left = a.slice(s![start..end, ..]);
+            matmul_into(band.slice_mut(s![.., ..start]), left, b.slice(s![.., ..start]), 1.0);
+            lower_into(band.slice_mut(s![.., start..end]), left, b.slice(s![.., start..end]));
+        });
+    }
+    for top in (0..n).step_by(32) {
+        for j in top..n {
+            for i in top..(top + 32).min(j) {
+                out[[i, j]] = out[[j, i]];
+            }
+        }
+    }
+    out
+}
+
+/// `aᵀa`. Pass `a.t()` for the rows' Gram matrix `a aᵀ`.
+pub fn gram(a: View) -> Matrix {
+    symmetric_product(a.t(), a)
+}
+
+/// Sums what `add` adds to a zero matrix of `shape`, over `0..length` cut into ranges of `block`.
+pub fn sum_blocks(
+    length: usize,
+    block: usize,
+    shape: (usize, usize),
+    add: impl Fn(Range<usize>, &mut Matrix) + Sync,
+) -> Matrix {
+    let block = block.max(1);
+    let blocks = length.div_ceil(block);
+    // Each group holds its own sum, so large results get fewer groups.
+    let groups = blocks.min(((1 << 21) / (shape.0 * shape.1).max(1)).clamp(2, 16));
+    let sums: Vec<Matrix> = (0..groups)
+        .into_par_iter()
+        .map(|group| {
+            let mut sum = Matrix::zeros(shape);
+            for index in group * blocks / groups..(group + 1) * blocks / groups {
+                add(index * block..length.min((index + 1) * block), &mut sum);
+            }
+            sum
+        })
+        .collect();
+    sums.into_iter().reduce(|total, sum| total + sum).unwrap_or_else(|| Matrix::zeros(shape))
+}

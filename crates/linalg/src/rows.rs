@@ -1,0 +1,139 @@
+//! Work on a matrix one row at a time.
+
+use ndarray::{Axis, s};
+use rayon::prelude::*;
+
+use crate::{Matrix, Vector, View, matmul, simd, sum_blocks};
+
+/// Row `index` as a slice.
+///
+/// # Panics
+/// If the row is not contiguous, as in a transposed view.
+#[inline(always)]
+pub fn row<'a>(matrix: View<'a>, index: usize) -> &'a [f64] {
+    matrix.index_axis_move(Axis(0), index).to_slice().expect("rows are contiguous")
+}
+
+/// Rows per piece of parallel work, for rows of this width.
+fn block(width: usize) -> usize {
+    ((1 << 16) / width.max(1)).max(1)
+}
+
+/// Calls `work` with each row's index and values, in parallel and under [`simd::dispatch`].
+pub fn for_each(matrix: &mut Matrix, work: impl Fn(usize, &mut [f64]) + Sync) {
+    if !matrix.is_standard_layout() {
+        *matrix = matrix.as_standard_layout().into_owned();
+    }
+    let (width, size) = (matrix.ncols().max(1), block(matrix.ncols()));
+    let values = matrix.as_slice_mut().expect("the layout is standard");
+    values.par_chunks_mut(size * width).enumerate().for_each(|(piece, values)| {
+        simd::dispatch(
+            #[inline(always)]
+            || {
+                for (offset, row) in values.chunks_exact_mut(width).enumerate() {
+                    work(piece * size + offset, row);
+                }
+            },
+        );
+    });
+}
+
+/// A matrix whose rows start as zeros and are filled by `work`, as in [`for_each`].
+pub fn build(shape: (usize, usize), work: impl Fn(usize, &mut [f64]) + Sync) -> Matrix {
+    let mut matrix = Matrix::zeros(shape);
+    for_each(&mut matrix, work);
+    matrix
+}
+
+/// The listed rows, in that order.
+pub fn select(matrix: View, indices: &[usize]) -> Matrix {
+    build((indices.len(), matrix.ncols()), |i, out| {
+        ndarray::ArrayViewMut1::from(out).assign(&matrix.row(indices[i]));
+    })
+}
+
+/// Scales `row` to unit length. A zero row stays zero.
+#[inline(always)]
+pub fn unit(row: &mut [f64]) {
+    let mut length = simd::dot(row, row).sqrt();
+    if !(1e-140..1e140).contains(&length) {
+        length = row.iter().fold(0.0, |length, v| v.hypot(length));
+    }
+    if length > f64::MIN_POSITIVE {
+        row.iter_mut().for_each(|v| *v *= 1.0 / length);
+    }
+}
+
+/// Scales each row to unit length.
+pub fn normalize(matrix: &mut Matrix) {
+    for_each(matrix, |_, row| unit(row));
+}
+
+/// Scales each column to unit length.
+pub fn normalize_columns(matrix: &mut Matrix) {
+    let squares = sum_of(matrix.view(), |_, v| v * v);
+    *matrix /= &squares.mapv(|square| if square > 0.0 { square.sqrt() } else { 1.0 });
+}
+
+/// The sum down each column of `term(column, value)`.
+pub fn sum_of(matrix: View, term: impl Fn(usize, f64) -> f64 + Sync) -> Vector {
+    let width = matrix.ncols();
+    let sums = sum_blocks(matrix.nrows(), block(width), (1, width), |range, sums| {
+        let sums = sums.as_slice_mut().expect("the layout is standard");
+        let piece = matrix.slice(s![range, ..]);
+        let piece = piece.as_standard_layout();
+        for values in piece.as_slice().expect("the layout is standard").chunks_exact(width.max(1)) {
+            sums.iter_mut().zip(values).enumerate().for_each(|(j, (sum, &v))| *sum += term(j, v));
+        }
+    });
+    sums.index_axis_move(Axis(0), 0)
+}
+
+/// The mean of each column.
+pub fn mean(matrix: View) -> Vector {
+    sum_of(matrix, |_, v| v) / matrix.nrows().max(1) as f64
+}
+
+/// The mean squared deviation of each column from `mean`.
+pub fn variance(matrix: View, mean: &Vector) -> Vector {
+    let mean = mean.to_vec();
+    sum_of(matrix, |j, v| (v - mean[j]) * (v - mean[j])) / matrix.nrows().max(1) as f64
+}
+
+/// The scatter `Σ (x − mean)(x − mean)ᵀ` of the rows, without a centred copy of them all.
+pub fn scatter(matrix: View, mean: &Vector) -> Matrix {
+    let mut total = Matrix::zeros((matrix.ncols(), matrix.ncols()));
+    for piece in matrix.axis_chunks_iter(Axis(0), 8192) {
+        total += &crate::gram((&piece - mean).view());
+    }
+    total
+}
+
+/// The squared length of each row.
+pub fn squared_lengths(matrix: View) -> Vec<f64> {
+    matrix.rows().into_iter().map(|row| row.dot(&row)).collect()
+}
+
+/// The position of each row's largest value; the first of equals.
+pub fn argmax(matrix: View) -> Vec<usize> {
+    let matrix = matrix.as_standard_layout();
+    (0..matrix.nrows()).map(|i| simd::argmax(row(matrix.view(), i))).collect()
+}
+
+/// Squared distances from each row of `a` to each row of `b`, by one matrix product.
+pub fn squared_distances(a: View, b: View) -> Matrix {
+    // Centring keeps a large common offset from swamping the differences.
+    let center = mean(b);
+    let (a, b) = (&a - &center, &b - &center);
+    let (a_lengths, b_lengths) = (squared_lengths(a.view()), squared_lengths(b.view()));
+    let mut out = matmul(a.view(), b.t());
+    for_each(&mut out, |i, row| {
+        row.iter_mut().zip(&b_lengths).for_each(|(v, b)| *v = (a_lengths[i] + b - 2.0 * *v).max(0.0));
+    });
+    out
+}
+
+/// Indicator rows: 1 in the column that each label names.
+pub fn one_hot(labels: &[usize], classes: usize) -> Matrix {
+    build((labels.len(), classes), |i, row| row[labels[i]] = 1.0)
+}
