@@ -1,1 +1,3 @@
 //! k-means, Gaussian mixtures and BIC.
+
+pub mod kmeans;
