@@ -15,6 +15,8 @@ pub struct Table {
     pub labels: Option<Labels>,
     /// The format does not state the width, so further columns of zeros may be assumed (svmlight).
     pub open_ended: bool,
+    /// How many rows of the file came before these, when it is read in chunks.
+    pub rows_before: usize,
     /// What the reader has to tell the user.
     pub notices: Vec<String>,
 }
@@ -27,6 +29,8 @@ pub struct Column {
     pub levels: Option<Vec<String>>,
     /// For a column of few distinct numbers in a text file: each number and how it was first spelled.
     pub spellings: Vec<(f64, String)>,
+    /// Set on a text column that looks meant as numbers: the error to give if it is used as a feature.
+    pub fault: Option<String>,
 }
 
 /// A label for each row.
@@ -74,7 +78,15 @@ impl Table {
     /// A bare array of numbers.
     pub fn new(origin: impl Into<String>, numbers: Numbers) -> Self {
         let origin = origin.into();
-        Self { origin, numbers, columns: Vec::new(), labels: None, open_ended: false, notices: Vec::new() }
+        Self {
+            origin,
+            numbers,
+            columns: Vec::new(),
+            labels: None,
+            open_ended: false,
+            rows_before: 0,
+            notices: Vec::new(),
+        }
     }
 
     pub fn with_labels(self, labels: Labels) -> Self {

@@ -1,1 +1,102 @@
 //! Files to tables and back.
+//!
+//! A file's kind is told from its content, never from its name. Readers deliver what the file holds;
+//! deciding which column is a label or a feature is the caller's job.
+
+mod arrays;
+mod format;
+mod hint;
+pub mod limits;
+mod text;
+mod write;
+
+use std::path::{Path, PathBuf};
+
+use transom_core::table::Table;
+use transom_core::{Error, Result};
+
+pub use arrays::{Array, Entry};
+use format::Contents;
+pub use hint::{Hint, KnownColumn};
+pub use write::{AtomicFile, PredictionWriter, csv_text, write_atomic, write_matrix};
+
+/// Splits `file.mat:X,y` into the path and the names. A file whose own name holds a colon stays whole.
+pub fn split_spec(spec: &str) -> (PathBuf, Vec<String>) {
+    let names_parts = |(path, names): &(&str, &str)| {
+        !Path::new(spec).exists()
+            && (Path::new(path).is_file()
+                || Path::new(path).extension().is_some() && !names.contains(['/', '\\']))
+    };
+    match spec.rsplit_once(':').filter(names_parts) {
+        Some((path, names)) => (
+            path.into(),
+            names.split(',').map(str::trim).filter(|name| !name.is_empty()).map(Into::into).collect(),
+        ),
+        None => (spec.into(), Vec::new()),
+    }
+}
+
+/// Reads a whole table from `file`, `file.mat:X`, `file.mat:X,y` or `file.xlsx:Sheet`.
+pub fn read_table(spec: &str, hint: &Hint) -> Result<Table> {
+    let mut whole = None;
+    read(spec, hint, usize::MAX, &mut |table| {
+        whole = Some(table);
+        Ok(())
+    })?;
+    whole.ok_or_else(|| format::no_rows().at(spec))
+}
+
+/// Hands a table to `each` as runs of rows. Text is streamed in bounded memory; other formats come whole.
+///
+/// Each chunk has its own [`levels`](transom_core::table::Column::levels). Errors of `each` pass unchanged.
+pub fn read_chunks(spec: &str, hint: &Hint, mut each: impl FnMut(Table) -> Result<()>) -> Result<()> {
+    read(spec, hint, limits::CHUNK_CELLS, &mut each)
+}
+
+fn read(
+    spec: &str,
+    hint: &Hint,
+    chunk_cells: usize,
+    each: &mut dyn FnMut(Table) -> Result<()>,
+) -> Result<()> {
+    let (path, names) = split_spec(spec);
+    let origin = path.display().to_string();
+    let located = |error: Error| error.at(&origin);
+    let mut deliver = |table: Table| each(Table { origin: origin.clone(), ..table });
+    match format::open(&path, &names).map_err(located)? {
+        Contents::Arrays(entries) => deliver(arrays::choose(entries, &names, hint).map_err(located)?),
+        Contents::Text(input) => {
+            let mut reader = text::Reader::new(input, hint).map_err(located)?;
+            while let Some(chunk) = reader.next_chunk(chunk_cells).map_err(located)? {
+                deliver(chunk)?;
+            }
+            Ok(())
+        }
+    }
+}
+
+/// Every array of a MATLAB or NumPy file, with its name and shape. A struct's fields are named `struct.field`.
+pub fn read_arrays(path: &Path) -> Result<Vec<Entry>> {
+    match format::open(path, &[]) {
+        Ok(Contents::Arrays(entries)) => Ok(entries),
+        Ok(_) => Err(Error::input("this is a table, not a MATLAB or NumPy file of arrays")),
+        Err(error) => Err(error),
+    }
+    .map_err(|error| error.at(path.display()))
+}
+
+/// One array of any rank: `file.npz:name`, or `file` alone if it holds only one.
+pub fn read_array(spec: &str) -> Result<Array> {
+    let (path, names) = split_spec(spec);
+    arrays::single(read_arrays(&path)?, &names).map_err(|error| error.at(path.display()))
+}
+
+/// Reads a table from the bytes of a MATLAB 5 file.
+pub fn parse_matlab(bytes: &[u8], hint: &Hint) -> Result<Table> {
+    arrays::choose(arrays::mat5::read(bytes)?, &[], hint)
+}
+
+/// Reads a table from delimited or svmlight text in memory.
+pub fn parse_text(bytes: &[u8], hint: &Hint) -> Result<Table> {
+    text::Reader::new(Box::new(bytes), hint)?.next_chunk(usize::MAX)?.ok_or_else(format::no_rows)
+}

@@ -1,0 +1,93 @@
+//! Files of named arrays: MATLAB and NumPy.
+
+mod choose;
+mod element;
+pub mod mat5;
+mod matlab;
+pub mod numpy;
+
+use ndarray::{ArrayD, IxDyn, ShapeBuilder};
+use transom_core::{Error, Result};
+use transom_linalg::Csr;
+
+pub use choose::{choose, single};
+
+use crate::format::damaged;
+
+/// An array with the axes that MATLAB or NumPy shows, in the memory order of its file.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Array {
+    Dense(ArrayD<f64>),
+    /// Row `j` of `transposed` is column `j` of the matrix.
+    Sparse {
+        transposed: Csr,
+    },
+    /// Strings. A MATLAB character matrix gives one for each of its rows.
+    Text(ArrayD<String>),
+}
+
+impl Array {
+    pub fn shape(&self) -> Vec<usize> {
+        match self {
+            Self::Dense(array) => array.shape().to_vec(),
+            Self::Sparse { transposed } => vec![transposed.ncols(), transposed.nrows()],
+            Self::Text(array) => array.shape().to_vec(),
+        }
+    }
+
+    /// The numbers, dense and in row-major order.
+    pub fn into_numbers(self) -> Result<ArrayD<f64>> {
+        crate::limits::cells(&self.shape())?;
+        match self {
+            Self::Dense(array) if array.is_standard_layout() => Ok(array),
+            Self::Dense(array) => Ok(array.as_standard_layout().into_owned()),
+            Self::Sparse { transposed } => Ok(transposed.transpose().to_dense().into_dyn()),
+            Self::Text(_) => Err(Error::input("the array holds text, not numbers")),
+        }
+    }
+}
+
+/// A named array of a file.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Entry {
+    pub name: String,
+    /// The array, or what it is if that kind is not supported.
+    pub array: std::result::Result<Array, String>,
+}
+
+impl Entry {
+    /// Empty for an array that is not supported.
+    pub fn shape(&self) -> Vec<usize> {
+        self.array.as_ref().map(Array::shape).unwrap_or_default()
+    }
+
+    pub fn into_array(self) -> Result<Array> {
+        self.array.map_err(|what| Error::input(format!("'{}' is {what}, which is not supported", self.name)))
+    }
+}
+
+impl std::fmt::Display for Entry {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match &self.array {
+            Ok(Array::Text(_)) => write!(out, "{} ({}, text)", self.name, shape_text(&self.shape())),
+            Ok(_) => write!(out, "{} ({})", self.name, shape_text(&self.shape())),
+            Err(what) => write!(out, "{} ({what}: not supported)", self.name),
+        }
+    }
+}
+
+pub fn shape_text(shape: &[usize]) -> String {
+    if shape.is_empty() {
+        "1".into()
+    } else {
+        shape.iter().map(usize::to_string).collect::<Vec<_>>().join(" × ")
+    }
+}
+
+fn shaped<T>(shape: &[usize], column_major: bool, values: Vec<T>) -> Result<ArrayD<T>> {
+    let count = values.len();
+    if crate::limits::cells(shape)? != count {
+        return Err(damaged(format_args!("an array of {} holds {count} values", shape_text(shape))));
+    }
+    ArrayD::from_shape_vec(IxDyn(shape).set_f(column_major), values).map_err(damaged)
+}

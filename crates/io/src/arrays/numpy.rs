@@ -1,0 +1,101 @@
+//! NumPy's `.npy` and `.npz`.
+
+use std::io::{Cursor, Read};
+
+use npyz::{DType, Endianness, NpyHeader, Order, TypeChar};
+use transom_core::Result;
+
+use super::element::{Element, Kind};
+use super::{Array, Entry, shape_text, shaped};
+use crate::format::{damaged, read_all, unreadable};
+use crate::limits;
+
+pub const MAGIC: &[u8] = b"\x93NUMPY";
+/// A multiple of every number's width.
+const PIECE_BYTES: u64 = 1 << 18;
+const HEADER_BYTES: u32 = 1 << 16;
+
+pub fn read_npz(bytes: &[u8]) -> Result<Vec<Entry>> {
+    let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
+    let mut entries = Vec::new();
+    for index in 0..archive.len() {
+        let name = archive.name_for_index(index).and_then(|name| name.ok()).unwrap_or_default().into_owned();
+        if let Some(name) = name.strip_suffix(".npy") {
+            entries.push(read_npy(name, archive.by_index(index).map_err(damaged)?)?);
+        }
+    }
+    Ok(entries)
+}
+
+pub fn read_npy(name: &str, mut input: impl Read) -> Result<Entry> {
+    let header = read_header(&mut input)?;
+    let unsupported = |what: &str| Ok(Entry { name: name.into(), array: Err(what.into()) });
+    let DType::Plain(dtype) = header.dtype() else { return unsupported("a structured array") };
+    let kind = match dtype.type_char() {
+        TypeChar::Int => Some(Kind::Signed),
+        TypeChar::Uint | TypeChar::Bool => Some(Kind::Unsigned),
+        TypeChar::Float if dtype.size_field() <= 8 => Some(Kind::Float),
+        TypeChar::ByteStr | TypeChar::UnicodeStr if dtype.size_field() > 0 => None,
+        TypeChar::Object => {
+            return unsupported("an array of pickled objects (convert it with astype(str) or astype(float))");
+        }
+        TypeChar::Complex => return unsupported("an array of complex numbers"),
+        _ => return unsupported(&format!("an array of type {dtype}")),
+    };
+    let shape: Vec<usize> = header.shape().iter().map(|&length| length as usize).collect();
+    let column_major = header.order() == Order::Fortran;
+    let bytes = dtype.num_bytes().ok_or_else(|| damaged("an item is too long"))?;
+    let big_endian = dtype.endianness() == Endianness::Big;
+    let promised = limits::cells(&shape)?.saturating_mul(bytes) as u64;
+    let mut data = input.take(promised);
+
+    let array = if let Some(kind) = kind {
+        Array::Dense(shaped(
+            &shape,
+            column_major,
+            read_numbers(&mut data, Element { kind, bytes, big_endian })?,
+        )?)
+    } else {
+        let is_unicode = dtype.type_char() == TypeChar::UnicodeStr;
+        let strings = read_all(&mut data)?
+            .chunks_exact(bytes)
+            .map(|item| decode_string(item, is_unicode, big_endian))
+            .collect();
+        Array::Text(shaped(&shape, column_major, strings)?)
+    };
+    // Reading on to the end is what makes zip and gzip check their checksums.
+    if data.into_inner().read(&mut [0]).map_err(unreadable)? > 0 {
+        return Err(damaged(format_args!("more data follows an array of {}", shape_text(&shape))));
+    }
+    Ok(Entry { name: name.into(), array: Ok(array) })
+}
+
+/// npyz sets aside as many bytes as the header's length field says, so that is checked first.
+fn read_header(input: &mut impl Read) -> Result<NpyHeader> {
+    let mut start = [0; 12];
+    input.read_exact(&mut start).map_err(unreadable)?;
+    let [.., major, _, a, b, c, d] = start;
+    if major > 1 && u32::from_le_bytes([a, b, c, d]) > HEADER_BYTES {
+        return Err(damaged("the header is too long"));
+    }
+    NpyHeader::from_reader(start.chain(input)).map_err(unreadable)
+}
+
+fn read_numbers(input: &mut impl Read, element: Element) -> Result<Vec<f64>> {
+    let (mut values, mut piece) = (Vec::new(), Vec::new());
+    while input.by_ref().take(PIECE_BYTES).read_to_end(&mut piece).map_err(unreadable)? > 0 {
+        element.decode_into(&piece, &mut values).ok_or_else(|| damaged("unknown type of number"))?;
+        piece.clear();
+    }
+    Ok(values)
+}
+
+fn decode_string(item: &[u8], is_unicode: bool, big_endian: bool) -> String {
+    let padded: String = if is_unicode {
+        let code = if big_endian { u32::from_be_bytes } else { u32::from_le_bytes };
+        item.as_chunks().0.iter().map(|&unit| char::from_u32(code(unit)).unwrap_or('\u{fffd}')).collect()
+    } else {
+        String::from_utf8_lossy(item).into_owned()
+    };
+    padded.trim_end_matches('\0').into()
+}

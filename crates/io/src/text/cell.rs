@@ -1,0 +1,55 @@
+//! What one cell of text means.
+
+/// Missing in any column.
+const MISSING: [&str; 12] =
+    ["", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NAN", "NULL", "null"];
+/// Missing among numbers, in any case. In a column of text, `none` or `Na` may well be a category.
+const MISSING_NUMBER: [&str; 12] =
+    ["na", "n/a", "n.a.", "nan", "-nan", "null", "none", "missing", "-", "--", ".", "\\n"];
+
+pub fn is_missing(cell: &[u8]) -> bool {
+    cell.len() <= 4 && MISSING.iter().any(|marker| marker.as_bytes() == cell)
+}
+
+pub fn is_missing_number(cell: &[u8]) -> bool {
+    is_missing(cell) || MISSING_NUMBER.iter().any(|marker| marker.as_bytes().eq_ignore_ascii_case(cell))
+}
+
+/// The sign between a number's whole and fractional parts.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Decimal {
+    Point,
+    Comma,
+}
+
+impl Decimal {
+    /// The cell's value, which may be infinite but is never NaN.
+    pub fn parse(self, cell: &[u8]) -> Option<f64> {
+        let value: f64 = match self {
+            Self::Point => fast_float2::parse(cell).ok()?,
+            Self::Comma => {
+                let mut buffer = [0; 64];
+                let swapped = buffer.get_mut(..cell.len()).filter(|_| !cell.contains(&b'.'))?;
+                swapped
+                    .iter_mut()
+                    .zip(cell)
+                    .for_each(|(to, &from)| *to = if from == b',' { b'.' } else { from });
+                fast_float2::parse(swapped).ok()?
+            }
+        };
+        (!value.is_nan()).then_some(value)
+    }
+}
+
+/// Whether a number such as `1,234` could as well have a thousands separator as a decimal comma.
+pub fn could_be_grouped(cell: &[u8]) -> bool {
+    let digits = cell.strip_prefix(b"-").unwrap_or(cell);
+    matches!(digits, [b'1'..=b'9', .., b',', b'0'..=b'9', b'0'..=b'9', b'0'..=b'9']) && digits.len() <= 7
+}
+
+/// Whether the cell is a number, perhaps formatted for reading: `12%`, `$1,234.50`, `(3.5)`, `<0.01`.
+pub fn resembles_number(cell: &[u8]) -> bool {
+    let is_decoration = |c: char| c.is_whitespace() || "%‰$€£¥₹°,.'’()<>≤≥~*−–=\"".contains(c);
+    let bare: String = String::from_utf8_lossy(cell).chars().filter(|&c| !is_decoration(c)).collect();
+    bare.trim_end_matches('-').parse::<f64>().is_ok_and(f64::is_finite)
+}

@@ -1,0 +1,206 @@
+//! The rows of a CSV or TSV file.
+//!
+//! Blocks are parsed in parallel against what is known of each column. Cells that would change that
+//! knowledge, which are words and numbers not yet seen, are set aside and merged in file order.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+
+use rayon::prelude::*;
+use transom_core::Result;
+use transom_core::table::Table;
+use transom_linalg::{Matrix, Numbers};
+
+use super::blocks::Block;
+use super::cell::{self, Decimal};
+use super::column::{ColumnState, Levels};
+use super::fields::Fields;
+use super::layout::{self, Layout};
+use super::{Parser, at_line, utf8};
+use crate::Hint;
+use crate::format::damaged;
+
+pub struct Delimited {
+    layout: Layout,
+    columns: Vec<ColumnState>,
+    values: Vec<f64>,
+}
+
+/// One block's cells, row after row. Words are NaN in `values` until they have their codes.
+#[derive(Default)]
+struct Parsed<'a> {
+    values: Vec<f64>,
+    words: Vec<Aside<'a>>,
+    new_numbers: Vec<Aside<'a>>,
+}
+
+struct Aside<'a> {
+    /// The position in [`Parsed::values`].
+    index: usize,
+    line: usize,
+    text: Cow<'a, [u8]>,
+}
+
+impl Delimited {
+    pub fn new(layout: Layout, hint: &Hint) -> Self {
+        let named: HashMap<&str, bool> =
+            hint.columns.iter().filter_map(|known| Some((known.name.as_deref()?, known.text))).collect();
+        let column = |j: usize| {
+            let name = layout.names.as_ref().map(|names| names[j].clone());
+            let expects_text = match &name {
+                Some(name) => named.get(name.as_str()).copied(),
+                None => {
+                    hint.columns.get(j).filter(|_| hint.columns.len() == layout.width).map(|known| known.text)
+                }
+            };
+            let levels = (expects_text == Some(true)).then(Levels::default);
+            ColumnState { name, expects_text, levels, ..ColumnState::default() }
+        };
+        Self { columns: (0..layout.width).map(column).collect(), layout, values: Vec::new() }
+    }
+
+    fn parse_batch<'a>(&self, batch: &'a [Block]) -> Result<Vec<Parsed<'a>>> {
+        // Collected before it is checked, so that the error is the first in the file.
+        batch.par_iter().map(|block| self.parse_block(block)).collect::<Vec<_>>().into_iter().collect()
+    }
+
+    fn parse_block<'a>(&self, block: &'a Block) -> Result<Parsed<'a>> {
+        let mut fields = Fields::new(&block.text, block.line, self.layout.delimiter);
+        let mut parsed = Parsed { values: Vec::with_capacity(block.text.len() / 2), ..Parsed::default() };
+        while !fields.rest.is_empty() {
+            if !self.skip_idle_line(&mut fields)? {
+                self.parse_row(&mut fields, &mut parsed)?;
+            }
+        }
+        Ok(parsed)
+    }
+
+    /// Steps over a line that is blank, has only delimiters, or is a comment.
+    fn skip_idle_line(&self, fields: &mut Fields) -> Result<bool> {
+        let mut ahead = fields.clone();
+        let first = ahead.field()?;
+        let is_idle = if first.is_empty() {
+            ahead.row_ended || ahead.row()?.iter().all(|cell| cell.is_empty())
+        } else if layout::is_comment(&first) {
+            // A full row that starts with `#` is data, such as a colour or a ticket number.
+            let cells = if ahead.row_ended { 1 } else { 1 + ahead.row()?.len() };
+            cells < self.layout.width
+        } else {
+            first[..] == *b"\x1a"
+        };
+        if is_idle {
+            *fields = ahead;
+        }
+        Ok(is_idle)
+    }
+
+    fn parse_row<'a>(&self, fields: &mut Fields<'a>, parsed: &mut Parsed<'a>) -> Result<()> {
+        let (line, decimal) = (fields.line, self.layout.decimal);
+        let wrong_length = |found: usize, cause: &str| {
+            at_line(
+                line,
+                format_args!(
+                    "the table has {} columns, but this row has {found}; {cause}",
+                    self.layout.width
+                ),
+            )
+        };
+        for (j, column) in self.columns.iter().enumerate() {
+            if j > 0 && fields.row_ended {
+                return Err(wrong_length(j, "it is cut off, or is not part of the table"));
+            }
+            let index = parsed.values.len();
+            let is_numeric = column.levels.is_none();
+            let (value, text) =
+                match (is_numeric && decimal == Decimal::Point).then(|| fields.number()).flatten() {
+                    Some((value, _)) if !column.spellings.lacks(value) => {
+                        parsed.values.push(value);
+                        continue;
+                    }
+                    Some((value, text)) => (Some(value), text.into()),
+                    None => {
+                        let text = fields.field()?;
+                        (is_numeric.then(|| decimal.parse(&text)).flatten(), text)
+                    }
+                };
+            match value {
+                Some(value) if column.spellings.lacks(value) => {
+                    parsed.new_numbers.push(Aside { index, line, text })
+                }
+                None if !cell::is_missing(&text) => parsed.words.push(Aside { index, line, text }),
+                _ => {}
+            }
+            parsed.values.push(value.unwrap_or(f64::NAN));
+        }
+        if !fields.row_ended
+            && let Some(last) = fields.row()?.iter().rposition(|cell| !cell.is_empty())
+        {
+            return Err(wrong_length(
+                self.layout.width + last + 1,
+                "a cell that holds the delimiter must be quoted",
+            ));
+        }
+        Ok(())
+    }
+
+    /// Turns the numbers that a column has so far into levels.
+    fn make_text(&mut self, j: usize) {
+        let (column, mut levels) = (&mut self.columns[j], Levels::default());
+        for value in self.values.iter_mut().skip(j).step_by(self.layout.width).filter(|value| !value.is_nan())
+        {
+            *value = levels.code(&column.spellings.spell(*value, self.layout.decimal), 0);
+        }
+        column.levels = Some(levels);
+    }
+
+    fn merge(&mut self, mut parsed: Parsed) -> Result<()> {
+        let width = self.layout.width;
+        for number in &parsed.new_numbers {
+            self.columns[number.index % width].spellings.record(parsed.values[number.index], &number.text);
+        }
+        for word in &parsed.words {
+            let text = utf8(&word.text, word.line)?.trim();
+            if !cell::is_missing(text.as_bytes()) {
+                parsed.values[word.index] =
+                    self.columns[word.index % width].levels.get_or_insert_default().code(text, word.line);
+            }
+        }
+        self.values.extend_from_slice(&parsed.values);
+        Ok(())
+    }
+}
+
+impl Parser for Delimited {
+    fn push(&mut self, batch: &[Block]) -> Result<()> {
+        let mut parsed = self.parse_batch(batch)?;
+        let mut changed = false;
+        for word in parsed.iter().flat_map(|block| &block.words) {
+            let j = word.index % self.layout.width;
+            if self.columns[j].levels.is_none() {
+                self.make_text(j);
+                changed = true;
+            }
+        }
+        if changed {
+            parsed = self.parse_batch(batch)?;
+        }
+        parsed.into_iter().try_for_each(|block| self.merge(block))
+    }
+
+    fn cells(&self) -> usize {
+        self.values.len()
+    }
+
+    fn take(&mut self) -> Result<Table> {
+        let mut values = std::mem::take(&mut self.values);
+        values.shrink_to_fit();
+        let shape = (values.len() / self.layout.width, self.layout.width);
+        let mut matrix = Matrix::from_shape_vec(shape, values).map_err(damaged)?;
+        let finish = |(j, column): (usize, &mut ColumnState)| {
+            column.finish(j, matrix.column_mut(j), self.layout.decimal)
+        };
+        let columns = self.columns.iter_mut().enumerate().map(finish).collect();
+        let notices = std::mem::take(&mut self.layout.notices);
+        Ok(Table { columns, notices, ..Table::new("", Numbers::Dense(matrix)) })
+    }
+}

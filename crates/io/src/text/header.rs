@@ -1,0 +1,63 @@
+//! Tells a header from a first row of data.
+
+use std::collections::HashSet;
+
+use super::cell::{self, Decimal};
+use super::layout::Row;
+use crate::Hint;
+
+pub fn is_header(first: &Row, below: &[Row], decimal: Decimal, hint: &Hint) -> bool {
+    let known: HashSet<String> =
+        hint.columns.iter().filter_map(|column| column.name.as_deref()).map(str::to_lowercase).collect();
+    let is_known =
+        |cell: &[u8]| !cell.is_empty() && known.contains(&String::from_utf8_lossy(cell).to_lowercase());
+    let known_names: HashSet<_> = first.cells.iter().filter(|cell| is_known(cell)).collect();
+    let is_word = |cell: &[u8]| {
+        !cell::is_missing_number(cell) && decimal.parse(cell).is_none() && !cell::resembles_number(cell)
+    };
+    if 2 * known_names.len() > first.cells.len()
+        && (known_names.len() + 1 >= known.len() || known_names.iter().any(|name| is_word(name)))
+    {
+        return true;
+    }
+
+    let column = |j: usize| {
+        below.iter().filter_map(move |row| row.cells.get(j)).filter(|cell| !cell::is_missing_number(cell))
+    };
+    let words: Vec<usize> = (0..first.cells.len()).filter(|&j| is_word(&first.cells[j])).collect();
+    let numbers: Vec<f64> = first.cells.iter().filter_map(|cell| decimal.parse(cell)).collect();
+    let heads_numbers =
+        |j: usize| 2 * column(j).take(20).filter(|cell| !is_word(cell)).count() > column(j).take(20).count();
+    let recurs = |j: usize| column(j).any(|cell| *cell == first.cells[j]);
+    let words_over_numbers = words.iter().filter(|&&j| heads_numbers(j) && !recurs(j)).count();
+
+    if words_over_numbers > 0 {
+        // Numbers may be names too, such as years or wavelengths, but those come in order.
+        return words_over_numbers >= numbers.len() || is_ordered(&numbers);
+    }
+    if words.iter().any(|&j| recurs(j)) {
+        return false;
+    }
+    if numbers.is_empty() {
+        // With nothing but text, only the source can tell: a row like its own is data.
+        return !words.is_empty()
+            && (hint.columns.is_empty() || hint.columns.iter().any(|column| !column.text));
+    }
+    // What is left has numbers above numbers. They are names if the rows below look nothing like them.
+    let numbers_in = |row: &Row| row.cells.iter().filter_map(|cell| decimal.parse(cell)).collect::<Vec<_>>();
+    let stands_out = !below.is_empty() && !below.iter().any(|row| numbers_in(row) == numbers);
+    let has_fractions = below.iter().any(|row| numbers_in(row).iter().any(|value| value.fract() != 0.0));
+    let is_scale =
+        numbers.len() >= 8 && is_ordered(&numbers) && !below.iter().any(|row| is_ordered(&numbers_in(row)));
+    stands_out && (is_scale || is_numbering(first) && (has_fractions || numbers.len() >= 5))
+}
+
+fn is_ordered(numbers: &[f64]) -> bool {
+    numbers.is_sorted_by(|a, b| a < b) || numbers.len() > 3 && numbers.is_sorted_by(|a, b| a > b)
+}
+
+/// Whether the row's numbers count `0, 1, 2...`, as pandas names columns that have no names.
+pub fn is_numbering(row: &Row) -> bool {
+    let numbers: Vec<_> = row.cells.iter().filter(|cell| cell::resembles_number(cell)).collect();
+    numbers.len() > 1 && numbers.iter().enumerate().all(|(i, cell)| ***cell == *i.to_string().as_bytes())
+}

@@ -1,0 +1,247 @@
+//! Works out, from the first lines of a delimited file, how it is laid out.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use transom_core::{Error, Result};
+
+use super::cell::{self, Decimal};
+use super::fields::{Delimiter, Fields};
+use super::{at_line, header, utf8};
+use crate::format::no_rows;
+use crate::{Hint, limits};
+
+/// In order of preference. A comma is last of the signs because it may be a decimal comma.
+const DELIMITERS: [Delimiter; 5] =
+    [Delimiter(b'\t'), Delimiter(b';'), Delimiter(b'|'), Delimiter(b','), Delimiter::BLANKS];
+const SAMPLE_ROWS: usize = 200;
+
+pub struct Layout {
+    pub delimiter: Delimiter,
+    pub decimal: Decimal,
+    pub width: usize,
+    pub names: Option<Vec<String>>,
+    /// The offset of the first row of data.
+    pub body_start: usize,
+    pub notices: Vec<String>,
+}
+
+/// A row of the sample that is not blank.
+pub struct Row<'a> {
+    pub cells: Vec<Cow<'a, [u8]>>,
+    line: usize,
+    start: usize,
+    end: usize,
+}
+
+impl Row<'_> {
+    fn filled(&self) -> usize {
+        self.cells.iter().filter(|cell| !cell.is_empty()).count()
+    }
+
+    /// The number of cells up to the last that is filled.
+    fn extent(&self) -> usize {
+        self.cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
+    }
+
+    fn is_comment(&self) -> bool {
+        is_comment(&self.cells[0]) && self.cells[0].len() > 1
+    }
+
+    /// Whether this could be a title or a remark above a table of `width` columns.
+    fn is_title(&self, width: usize) -> bool {
+        let first = self.cells.iter().find(|cell| !cell.is_empty());
+        let is_words =
+            first.is_some_and(|cell| !cell::resembles_number(cell) && !cell::is_missing_number(cell));
+        let is_sparse =
+            self.filled() == 1 || self.filled() == 2 && width > 3 || 2 * self.cells.len() <= width;
+        is_words && width > 1 && is_sparse
+    }
+}
+
+pub fn is_comment(first_cell: &[u8]) -> bool {
+    first_cell.starts_with(b"#") && !cell::is_missing(first_cell)
+}
+
+impl Layout {
+    pub fn detect(head: &[u8], hint: &Hint) -> Result<Self> {
+        refuse_other_text(head)?;
+        let (delimiter, rows) = split_best(head, hint)?;
+        let fields = usual_length(&rows).0;
+        if fields > limits::COLUMNS {
+            return Err(Error::input(format!("the table is past the limit of {} columns", limits::COLUMNS)));
+        }
+        let extent =
+            rows.iter().filter(|row| row.cells.len() == fields).map(Row::extent).max().unwrap_or(fields);
+        let decimal = decimal_sign(&rows, delimiter);
+        let is_header = |at: usize| header::is_header(&rows[at], &rows[at + 1..], decimal, hint);
+
+        // Sparse lines of words are titles only above a header or when they lack the table's delimiters.
+        let above = rows.iter().take_while(|row| row.is_comment() || row.is_title(extent)).count();
+        let (mut first, mut has_header) = (above, above < rows.len() && is_header(above));
+        if !has_header {
+            first = rows[..above]
+                .iter()
+                .position(|row| row.cells.len() >= fields && !row.is_comment())
+                .unwrap_or(above);
+            has_header = first < above && is_header(first);
+        }
+        let mut names = if has_header { Some(names_in(&rows[first])?) } else { None };
+        if !has_header && let Some(comment) = rows[..first].last().filter(|row| row.is_comment()) {
+            names = names_in_comment(comment, fields)?;
+        }
+        let top = rows.get(first).ok_or_else(no_rows)?;
+
+        let mut notices = Vec::new();
+        if let Some(title) = rows[..first].iter().rfind(|row| !row.is_comment()) {
+            notices.push(format!("skipped the text above the table, up to line {}", title.line));
+        }
+        let width = match &mut names {
+            Some(names) => {
+                fit_header(names, &rows[first + usize::from(has_header)..], top.line)?;
+                names.len()
+            }
+            // Empty cells at the end of a lone row are missing values if the source had those columns.
+            None => extent.max(hint.features.unwrap_or(0).min(fields)),
+        };
+        if has_header
+            && header::is_numbering(top)
+            && top.cells.iter().all(|cell| decimal.parse(cell).is_some())
+        {
+            notices.push(format!("line {} numbers the columns, and was read as the header", top.line));
+        }
+        let body_start = if has_header { top.end } else { top.start };
+        Ok(Self { delimiter, decimal, width, names, body_start, notices })
+    }
+}
+
+fn refuse_other_text(head: &[u8]) -> Result<()> {
+    let start = head.trim_ascii_start();
+    let starts_with = |prefix: &str| {
+        start.get(..prefix.len()).is_some_and(|own| own.eq_ignore_ascii_case(prefix.as_bytes()))
+    };
+    let kinds: [(&[&str], &str); 4] = [
+        (&["{\"", "[{", "[[", "{\n", "[\n"], "JSON"),
+        (&["<!doctype", "<html", "<?xml"], "a web page or XML"),
+        (&["@relation"], "an ARFF file"),
+        (&["version https://git-lfs"], "a Git LFS pointer"),
+    ];
+    match kinds.iter().find(|(prefixes, _)| prefixes.iter().any(|prefix| starts_with(prefix))) {
+        Some((_, kind)) => Err(Error::input(format!("this is {kind}, not a table; save the data as CSV"))),
+        None => Ok(()),
+    }
+}
+
+/// The first rows, and the error that ended them early, if one did.
+fn sample(head: &[u8], delimiter: Delimiter) -> (Vec<Row<'_>>, Option<Error>) {
+    let (mut fields, mut rows) = (Fields::new(head, 1, delimiter), Vec::new());
+    while !fields.rest.is_empty() && rows.len() < SAMPLE_ROWS {
+        let (line, start) = (fields.line, head.len() - fields.rest.len());
+        match fields.row() {
+            Ok(cells) if cells.iter().all(|cell| cell.is_empty()) => {}
+            Ok(cells) => rows.push(Row { cells, line, start, end: head.len() - fields.rest.len() }),
+            Err(error) => return (rows, Some(error)),
+        }
+    }
+    (rows, None)
+}
+
+/// The commonest number of cells in a row, the larger on a tie, and the share of rows that have it.
+fn usual_length(rows: &[Row]) -> (usize, f64) {
+    let mut counts = BTreeMap::new();
+    let body = rows.iter().skip_while(|row| row.is_comment());
+    // Lines with no delimiter above the first that has one are titles, however many they are.
+    let titles = body.clone().take(12).position(|row| row.cells.len() > 1).unwrap_or(0);
+    body.skip(titles).for_each(|row| *counts.entry(row.cells.len()).or_insert(0usize) += 1);
+    let total: usize = counts.values().sum();
+    counts
+        .into_iter()
+        .max_by_key(|&(_, count)| count)
+        .map_or((1, 0.0), |(length, count)| (length, count as f64 / total as f64))
+}
+
+/// The delimiter that splits the lines most evenly, and the sample that it gives.
+fn split_best<'a>(head: &'a [u8], hint: &Hint) -> Result<(Delimiter, Vec<Row<'a>>)> {
+    let mut best: Option<(f64, Delimiter, Vec<Row>)> = None;
+    for delimiter in DELIMITERS.into_iter().filter(|delimiter| head.contains(&delimiter.0)) {
+        // Blanks also pad other delimiters, so they count only where no sign splits the lines.
+        if delimiter == Delimiter::BLANKS && best.as_ref().is_some_and(|best| !is_decimal_commas(&best.2)) {
+            break;
+        }
+        let (rows, _) = sample(head, delimiter);
+        let (length, evenness) = usual_length(&rows);
+        let cells = || rows.iter().rev().take(10).flat_map(|row| row.cells.iter().take(50));
+        let is_clean = |cell: &[u8]| {
+            Decimal::Comma.parse(cell).is_some() || !cell.iter().any(|byte| b"\t;|, ".contains(byte))
+        };
+        let score =
+            evenness + cells().filter(|cell| is_clean(cell)).count() as f64 / cells().count().max(1) as f64;
+        if length > 1 && best.as_ref().is_none_or(|best| score > best.0) {
+            best = Some((score, delimiter, rows));
+        }
+    }
+    if let Some((_, delimiter, rows)) = best.filter(|_| hint.columns.len() != 1 || head.contains(&b',')) {
+        return Ok((delimiter, rows));
+    }
+    match sample(head, Delimiter(b',')) {
+        (rows, error) if rows.is_empty() => Err(error.unwrap_or_else(no_rows)),
+        (rows, _) => Ok((Delimiter(b','), rows)),
+    }
+}
+
+/// Whether cells look like `5 2`, which is what splitting `1,5 2,5` at its commas leaves.
+fn is_decimal_commas(rows: &[Row]) -> bool {
+    let is_two_numbers = |cell: &[u8]| {
+        let parts: Vec<_> = cell.split(u8::is_ascii_whitespace).filter(|part| !part.is_empty()).collect();
+        parts.len() > 1 && parts.iter().all(|part| Decimal::Point.parse(part).is_some())
+    };
+    rows.last().is_some_and(|row| row.cells.iter().any(|cell| is_two_numbers(cell)))
+}
+
+/// The sign that most cells use. `1,234` counts for the comma only between semicolons.
+fn decimal_sign(rows: &[Row], delimiter: Delimiter) -> Decimal {
+    let cells = || rows.iter().flat_map(|row| &row.cells);
+    let uses =
+        |cell: &[u8], sign: u8, decimal: Decimal| cell.contains(&sign) && decimal.parse(cell).is_some();
+    let commas = cells()
+        .filter(|cell| {
+            uses(cell, b',', Decimal::Comma) && (delimiter.0 == b';' || !cell::could_be_grouped(cell))
+        })
+        .count();
+    if commas > 0 && commas > cells().filter(|cell| uses(cell, b'.', Decimal::Point)).count() {
+        Decimal::Comma
+    } else {
+        Decimal::Point
+    }
+}
+
+fn names_in(row: &Row) -> Result<Vec<String>> {
+    row.cells.iter().map(|cell| Ok(utf8(cell, row.line)?.trim().to_owned())).collect()
+}
+
+/// The header that NumPy's `savetxt` writes as a comment.
+fn names_in_comment(comment: &Row, fields: usize) -> Result<Option<Vec<String>>> {
+    let mut names = names_in(comment)?;
+    names[0] = names[0].trim_start_matches(['#', ' ']).to_owned();
+    Ok((names.len() == fields && fields > 1).then_some(names))
+}
+
+/// Drops unnamed, empty columns at the right, and adds the name that R leaves out above its row names.
+fn fit_header(names: &mut Vec<String>, body: &[Row], line: usize) -> Result<()> {
+    let extent = body.iter().map(Row::extent).max().unwrap_or(0);
+    while names.len() > extent.max(1) && names.last().is_some_and(String::is_empty) {
+        names.pop();
+    }
+    if !body.is_empty() && body.iter().all(|row| row.extent() == names.len() + 1) {
+        let firsts: std::collections::HashSet<_> = body.iter().map(|row| &row.cells[0]).collect();
+        let is_row_name = |cell: &[u8]| cell.iter().all(u8::is_ascii_digit) || !cell::resembles_number(cell);
+        if firsts.len() < body.len() || !firsts.iter().all(|cell| is_row_name(cell)) {
+            return Err(at_line(
+                line,
+                format_args!("the header has {} names, but the rows have {extent} cells", names.len()),
+            ));
+        }
+        names.insert(0, String::new());
+    }
+    Ok(())
+}

@@ -1,0 +1,88 @@
+//! Text files: delimited tables and svmlight. Both are cut into blocks of whole lines and parsed in parallel.
+
+mod blocks;
+mod cell;
+mod column;
+mod delimited;
+mod fields;
+mod header;
+mod layout;
+mod svmlight;
+
+use std::io::Read;
+
+use transom_core::table::Table;
+use transom_core::{Error, Result};
+
+use crate::format::no_rows;
+use crate::{Hint, limits};
+use blocks::{Block, Blocks};
+
+/// Gathers blocks of lines into tables.
+trait Parser {
+    fn push(&mut self, batch: &[Block]) -> Result<()>;
+    /// How many values have been gathered.
+    fn cells(&self) -> usize;
+    /// Gives up the rows gathered so far.
+    fn take(&mut self) -> Result<Table>;
+}
+
+pub struct Reader<'a> {
+    blocks: Blocks<'a>,
+    parser: Box<dyn Parser>,
+    rows_before: usize,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(input: Box<dyn Read + Send + 'a>, hint: &Hint) -> Result<Self> {
+        let mut blocks = Blocks::new(input)?;
+        let parser: Box<dyn Parser> = if svmlight::recognise(blocks.head()) {
+            Box::new(svmlight::Svmlight::new())
+        } else {
+            let layout = layout::Layout::detect(blocks.head(), hint)?;
+            blocks.start_at(layout.body_start, layout.delimiter);
+            Box::new(delimited::Delimited::new(layout, hint))
+        };
+        Ok(Self { blocks, parser, rows_before: 0 })
+    }
+
+    /// The next rows: all that remain, or a little over `cells` cells of them.
+    pub fn next_chunk(&mut self, cells: usize) -> Result<Option<Table>> {
+        while self.parser.cells() < cells {
+            let batch = self.blocks.next_batch()?;
+            if batch.is_empty() {
+                break;
+            }
+            self.parser.push(&batch)?;
+            if self.parser.cells() > limits::CELLS {
+                return Err(Error::input(format!("the table is past the limit of {} cells", limits::CELLS)));
+            }
+        }
+        let table = Table { rows_before: self.rows_before, ..self.parser.take()? };
+        self.rows_before += table.numbers.nrows();
+        if self.rows_before == 0 {
+            return Err(no_rows());
+        }
+        Ok((table.numbers.nrows() > 0).then_some(table))
+    }
+}
+
+fn at_line(line: usize, message: impl std::fmt::Display) -> Error {
+    Error::input(format!("line {line}: {message}"))
+}
+
+/// A cell as a message shows it.
+fn quoted(cell: &[u8]) -> String {
+    let text = String::from_utf8_lossy(cell);
+    let start: String = text.chars().take(40).map(|c| if c.is_control() { ' ' } else { c }).collect();
+    format!("'{start}{}'", if text.chars().nth(40).is_some() { "..." } else { "" })
+}
+
+fn utf8(cell: &[u8], line: usize) -> Result<&str> {
+    str::from_utf8(cell).map_err(|_| {
+        at_line(
+            line,
+            format_args!("{} is not UTF-8 text; save the file with the UTF-8 encoding", quoted(cell)),
+        )
+    })
+}

@@ -1,0 +1,211 @@
+//! Files that are written whole or not at all, and the tables that go into them.
+
+use std::borrow::Cow;
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use npyz::{DType, WriteOptions, WriterBuilder};
+use tempfile::TempPath;
+use transom_core::table::Labels;
+use transom_core::{Error, Result};
+use transom_linalg::View;
+use zip::write::SimpleFileOptions;
+
+/// A file that appears under its name only on [`commit`](Self::commit). Dropped, it leaves nothing behind.
+///
+/// Devices and pipes, such as `/dev/stdout`, cannot be replaced and are written directly.
+pub struct AtomicFile {
+    out: BufWriter<File>,
+    path: PathBuf,
+    draft: Option<TempPath>,
+}
+
+impl AtomicFile {
+    pub fn create(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        Self::open(path)
+            .map_err(|error| Error::input(format!("{}: cannot write the file: {error}", path.display())))
+    }
+
+    fn open(path: &Path) -> io::Result<Self> {
+        let existing = fs::metadata(path).ok();
+        let is_descriptor =
+            ["/dev/stdout", "/dev/stderr", "/dev/fd"].iter().any(|name| path.starts_with(name));
+        if is_descriptor || existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+            let out = BufWriter::new(File::options().append(true).open(path)?);
+            return Ok(Self { out, path: path.into(), draft: None });
+        }
+        // A link is written through, not replaced.
+        let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+        let (file, draft) = tempfile::Builder::new()
+            .prefix(".transom-")
+            .make_in(path.parent().unwrap_or(&path), |draft| File::create_new(draft))
+            .map_err(|error| io::Error::from(error.kind()))?
+            .into_parts();
+        if let Some(metadata) = existing {
+            if metadata.permissions().readonly() {
+                return Err(io::Error::other("it is read-only"));
+            }
+            file.set_permissions(metadata.permissions())?;
+        }
+        Ok(Self { out: BufWriter::with_capacity(1 << 16, file), path, draft: Some(draft) })
+    }
+
+    pub fn commit(mut self) -> Result<()> {
+        self.publish().map_err(|error| write_failed(&self.path, error))
+    }
+
+    fn publish(&mut self) -> io::Result<()> {
+        self.out.flush()?;
+        if let Some(draft) = self.draft.take() {
+            self.out.get_ref().sync_all()?;
+            draft.persist(&self.path)?;
+        }
+        Ok(())
+    }
+}
+
+impl Write for AtomicFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.out.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
+    }
+}
+
+fn write_failed(path: &Path, error: io::Error) -> Error {
+    Error::failed(format!("{}: cannot write the file: {error}", path.display()))
+}
+
+fn write_with(path: &Path, fill: impl FnOnce(&mut AtomicFile) -> io::Result<()>) -> Result<()> {
+    let mut file = AtomicFile::create(path)?;
+    fill(&mut file).map_err(|error| write_failed(path, error))?;
+    file.commit()
+}
+
+pub fn write_atomic(path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> Result<()> {
+    write_with(path.as_ref(), |file| file.write_all(bytes.as_ref()))
+}
+
+/// Puts an apostrophe before text that a spreadsheet would run as a formula. Numbers such as `-1` stay.
+///
+/// This does not quote: that is the CSV writer's job.
+pub fn csv_text(text: &str) -> Cow<'_, str> {
+    let is_formula = text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']);
+    if is_formula && !text.parse().is_ok_and(f64::is_finite) {
+        format!("'{text}").into()
+    } else {
+        text.into()
+    }
+}
+
+/// Text as a field of a CSV line: safe from spreadsheets, and quoted if it has to be.
+fn csv_field(text: &str) -> Cow<'_, str> {
+    let text = csv_text(text);
+    if text.contains([',', '"', '\n', '\r']) {
+        format!("\"{}\"", text.replace('"', "\"\"")).into()
+    } else {
+        text
+    }
+}
+
+/// Writes `prediction,confidence` lines as they come.
+pub struct PredictionWriter<W: Write>(BufWriter<W>);
+
+impl<W: Write> PredictionWriter<W> {
+    /// Writes the header.
+    pub fn new(out: W) -> io::Result<Self> {
+        let mut out = BufWriter::new(out);
+        writeln!(out, "prediction,confidence")?;
+        Ok(Self(out))
+    }
+
+    pub fn write(&mut self, label: &str, confidence: f64) -> io::Result<()> {
+        writeln!(self.0, "{},{confidence:.4}", csv_field(label))
+    }
+
+    /// Flushes, and gives the output back.
+    pub fn finish(self) -> io::Result<W> {
+        let mut out = self.0.into_inner().map_err(io::IntoInnerError::into_error)?;
+        out.flush()?;
+        Ok(out)
+    }
+}
+
+/// Writes `.npy`, `.npz` (`X` and `y`) or, under any other name, CSV with the labels in a last column `label`.
+///
+/// Columns without `names` are called `x1`, `x2` and so on.
+pub fn write_matrix(
+    path: impl AsRef<Path>,
+    matrix: View,
+    names: Option<&[String]>,
+    labels: Option<&Labels>,
+) -> Result<()> {
+    let path = path.as_ref();
+    let refuse = |reason: &str| Err(Error::input(reason).at(path.display()));
+    let labels: Option<Vec<&str>> = labels.map(|labels| {
+        labels.codes.iter().map(|code| code.map_or("", |code| labels.names[code].as_str())).collect()
+    });
+    match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
+        "npy" if labels.is_some() => refuse("an .npy file has no place for labels; write .npz or .csv"),
+        "npy" => write_with(path, |file| write_npy(file, matrix)),
+        "npz" => write_with(path, |file| write_npz(file, matrix, labels.as_deref())),
+        "mat" | "xlsx" | "parquet" | "gz" | "tsv" => refuse("tables are written as .csv, .npy or .npz"),
+        _ => write_with(path, |file| write_csv(file, matrix, names, labels.as_deref())),
+    }
+}
+
+fn write_csv(
+    out: &mut impl Write,
+    matrix: View,
+    names: Option<&[String]>,
+    labels: Option<&[&str]>,
+) -> io::Result<()> {
+    let mut header: Vec<String> = match names {
+        Some(names) => names.iter().map(|name| csv_field(name).into_owned()).collect(),
+        None => (1..=matrix.ncols()).map(|j| format!("x{j}")).collect(),
+    };
+    header.extend(labels.map(|_| "label".to_owned()));
+    writeln!(out, "{}", header.join(","))?;
+    for (i, row) in matrix.outer_iter().enumerate() {
+        for (j, value) in row.iter().enumerate() {
+            write!(out, "{}{value:?}", if j == 0 { "" } else { "," })?;
+        }
+        match labels {
+            Some(labels) => writeln!(out, ",{}", csv_field(labels[i]))?,
+            None => writeln!(out)?,
+        }
+    }
+    Ok(())
+}
+
+fn write_npy(out: impl Write, matrix: View) -> io::Result<()> {
+    let shape = [matrix.nrows() as u64, matrix.ncols() as u64];
+    let mut npy =
+        WriteOptions::<f64>::new().default_dtype().shape(&shape).writer(BufWriter::new(out)).begin_nd()?;
+    npy.extend(matrix.iter().copied())?;
+    npy.finish()
+}
+
+fn write_npz(out: &mut impl Write, matrix: View, labels: Option<&[&str]>) -> io::Result<()> {
+    let mut archive = zip::ZipWriter::new_stream(out);
+    let options =
+        SimpleFileOptions::default().large_file(true).compression_method(zip::CompressionMethod::Stored);
+    archive.start_file("X.npy", options)?;
+    write_npy(&mut archive, matrix)?;
+    if let Some(labels) = labels {
+        archive.start_file("y.npy", options)?;
+        let longest = labels.iter().map(|label| label.chars().count()).fold(1, usize::max);
+        let dtype = DType::Plain(format!("<U{longest}").parse().map_err(io::Error::other)?);
+        let shape = [labels.len() as u64];
+        let mut npy =
+            WriteOptions::<str>::new().dtype(dtype).shape(&shape).writer(&mut archive).begin_nd()?;
+        labels.iter().try_for_each(|label| npy.push(label))?;
+        npy.finish()?;
+    }
+    archive.finish()?;
+    Ok(())
+}
