@@ -1,3 +1,7 @@
 //! The 1-NN evaluator, metrics, label-free scores and significance tests.
 
 pub mod metrics;
+
+mod nearest;
+
+pub use nearest::{NEAREST, Nearest, SEARCH, nearest_labels, search};
