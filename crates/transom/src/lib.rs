@@ -1,1 +1,42 @@
 //! Transfer learning from a labelled domain to a shifted, unlabelled one.
+//!
+//! [`adapt`] takes two tables to a model and the target's predictions:
+//!
+//! ```
+//! use transom::ndarray::array;
+//! use transom::{Context, Labels, Options, adapt, table};
+//!
+//! let source = array![[0.0, 0.1], [0.2, 0.0], [5.0, 5.1], [5.2, 5.0]];
+//! let labels = Labels::from_text(["low", "low", "high", "high"].map(Some));
+//! let target = array![[0.9, 1.0], [6.0, 6.1]];
+//!
+//! let options = Options::new(transom::method("1nn")?, &[])?;
+//! let (source, target) = (table("the source", &source).with_labels(labels), table("the target", &target));
+//! let outcome = adapt(source, target, &options, &Context::new(0))?;
+//! assert_eq!(outcome.model.labels(&outcome.predictions).collect::<Vec<_>>(), ["low", "high"]);
+//! # Ok::<(), transom::Error>(())
+//! ```
+//!
+//! Its stages are public, so that several fits can share work: [`admit`] turns tables into a
+//! [`Problem`], [`Problem::prepare`] preprocesses it, and [`Prepared::fit`] gives a [`Model`].
+
+mod adapt;
+mod gate;
+pub mod limits;
+mod methods;
+mod model;
+mod pipeline;
+mod scores;
+
+pub use adapt::{Options, Outcome, adapt};
+pub use gate::{ColumnChoices, Field, Role, Schema, admit, table};
+pub use methods::{baseline, default_method, is_deep, method, methods};
+pub use model::{Feed, Model, Predictions};
+pub use pipeline::{Prepared, Problem};
+pub use scores::{Scores, Truth};
+
+pub use ndarray;
+pub use transom_core::preprocess::{Preprocessor, Step};
+pub use transom_core::table::{Column, Labels, Table};
+pub use transom_core::{Context, Curve, Domain, Error, Fitted, Method, Progress, Result, Settings, Shape};
+pub use transom_linalg::{Csr, Matrix, Numbers};

@@ -1,0 +1,118 @@
+//! Looking at one column of a table, and naming columns in messages.
+
+use std::collections::HashMap;
+
+use transom_core::table::{Labels, Table};
+use transom_linalg::Numbers;
+
+pub fn has_header(table: &Table) -> bool {
+    name(table, 0).is_some()
+}
+
+pub fn name(table: &Table, column: usize) -> Option<&str> {
+    table.columns.get(column)?.name.as_deref()
+}
+
+pub fn names(table: &Table) -> impl Iterator<Item = &str> {
+    table.columns.iter().filter_map(|column| column.name.as_deref())
+}
+
+/// The distinct cells of a text column.
+pub fn levels(table: &Table, column: usize) -> Option<&[String]> {
+    table.columns.get(column)?.levels.as_deref()
+}
+
+/// The column's name in quotes, or its number from 1.
+pub fn title(table: &Table, column: usize) -> String {
+    match name(table, column) {
+        Some(name) if !name.is_empty() => format!("'{name}'"),
+        _ => (column + 1).to_string(),
+    }
+}
+
+/// The column that a user means by a name, a number from 1, `first` or `last`.
+pub fn find(table: &Table, wanted: &str) -> Option<usize> {
+    let width = table.numbers.ncols();
+    let number = match wanted {
+        "first" => Some(1),
+        "last" => Some(width),
+        _ => wanted.parse().ok(),
+    };
+    let by_number = number.filter(|number| (1..=width).contains(number)).map(|number| number - 1);
+    names(table).position(|name| name == wanted).or(by_number)
+}
+
+/// A column's numbers, or its indices into [`levels`]. Missing cells are NaN.
+pub fn values(table: &Table, column: usize) -> Box<dyn Iterator<Item = f64> + '_> {
+    match &table.numbers {
+        Numbers::Dense(matrix) => Box::new(matrix.column(column).into_iter().copied()),
+        Numbers::Sparse(matrix) => Box::new((0..matrix.nrows()).map(move |row| {
+            matrix.row(row).find(|&(index, _)| index == column).map_or(0.0, |(_, value)| value)
+        })),
+    }
+}
+
+pub fn is_empty(table: &Table, column: usize) -> bool {
+    values(table, column).all(f64::is_nan)
+}
+
+/// Whether index 0 occurs in an svmlight file, which shows that it counts from 0.
+pub fn uses_first_column(table: &Table) -> bool {
+    table.numbers.ncols() > 0 && values(table, 0).any(|value| value != 0.0)
+}
+
+/// A column's cells as labels, spelled as in the file.
+pub fn labels(table: &Table, column: usize) -> Labels {
+    if let Some(levels) = levels(table, column) {
+        let distinct = Labels::from_text(levels.iter().map(Some));
+        let code = |level: f64| if level.is_nan() { None } else { distinct.codes[level as usize] };
+        return Labels { codes: values(table, column).map(code).collect(), names: distinct.names };
+    }
+    let mut labels = Labels::from_numbers(values(table, column));
+    let spellings = table.columns.get(column).map_or(&[][..], |column| &column.spellings);
+    let spelled: HashMap<String, &String> =
+        spellings.iter().map(|(value, text)| (Labels::key(&value.to_string()), text)).collect();
+    for name in &mut labels.names {
+        if let Some(text) = spelled.get(&Labels::key(name)) {
+            name.clone_from(text);
+        }
+    }
+    labels
+}
+
+/// Up to five items with commas between, and the count of the rest.
+pub fn list(items: impl IntoIterator<Item = String>) -> String {
+    let mut items = items.into_iter();
+    let shown = items.by_ref().take(5).collect::<Vec<_>>().join(", ");
+    match items.count() {
+        0 => shown,
+        rest => format!("{shown} and {rest} more"),
+    }
+}
+
+/// `1 row` or `2 rows`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// Finds a label or a level among known ones: by its [`Labels::key`], and failing that in any case.
+pub struct Lookup {
+    exact: HashMap<String, usize>,
+    folded: HashMap<String, usize>,
+}
+
+impl Lookup {
+    pub fn new(known: &[String]) -> Self {
+        // In reverse, so that the first of equals stays.
+        let keys = || known.iter().enumerate().rev().map(|(index, name)| (Labels::key(name), index));
+        Self {
+            exact: keys().collect(),
+            folded: keys().map(|(key, index)| (key.to_lowercase(), index)).collect(),
+        }
+    }
+
+    pub fn get(&self, name: &str) -> Option<usize> {
+        let key = Labels::key(name);
+        self.exact.get(&key).or_else(|| self.folded.get(&key.to_lowercase())).copied()
+    }
+}

@@ -1,0 +1,199 @@
+//! From a table's cells to finite features.
+
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
+use transom_core::table::Table;
+use transom_core::{Error, Result};
+use transom_linalg::{Csr, Numbers, rows};
+
+use super::{Lookup, Matching, Role, Schema, cells, survey};
+
+/// Counts of the cells that could not be taken as they were.
+#[derive(Debug, Default)]
+pub struct Repairs {
+    missing: AtomicUsize,
+    unknown: AtomicUsize,
+}
+
+impl Repairs {
+    pub fn notices(self, origin: &str) -> impl Iterator<Item = String> + '_ {
+        let counts = [
+            (self.missing, "missing cell", "filled with the source's median or commonest value"),
+            (self.unknown, "text cell", "given no indicator, since the source never has the value"),
+        ];
+        counts.into_iter().filter_map(move |(count, noun, fate)| {
+            let count = count.into_inner();
+            (count > 0).then(|| format!("{origin}: {} {fate}", cells::counted(count, noun)))
+        })
+    }
+}
+
+/// How a column's cells become features.
+enum Rule {
+    Number {
+        median: f64,
+    },
+    /// Numbers kept as text: the value of each of the table's levels.
+    Parsed {
+        values: Vec<f64>,
+        median: f64,
+    },
+    /// The schema's level for each of the table's.
+    Levels {
+        known: Vec<Option<usize>>,
+        usual: usize,
+    },
+    /// A category whose cells in this table all happen to be numbers.
+    NumericLevels {
+        known: Lookup,
+        usual: usize,
+    },
+}
+
+struct Reading {
+    column: usize,
+    first_feature: usize,
+    rule: Rule,
+}
+
+/// The way from one table to the schema's features.
+pub struct Encoder {
+    readings: Vec<Reading>,
+    features: usize,
+}
+
+impl Encoder {
+    pub fn new(schema: &Schema, table: &Table, matching: &Matching) -> Result<Self> {
+        let (mut readings, mut features) = (Vec::with_capacity(matching.columns.len()), 0);
+        for (field, column) in schema.fields().iter().zip(&matching.columns) {
+            let first_feature = features;
+            features += field.role.features();
+            let Some(column) = *column else { continue };
+            let rule = match (&field.role, cells::levels(table, column)) {
+                (Role::Label | Role::Unused, _) => continue,
+                (&Role::Number(median), None) => Rule::Number { median },
+                (&Role::Number(median), Some(levels)) => {
+                    let parse = |(level, text): (usize, &String)| {
+                        let why = "the source holds numbers there";
+                        text.trim().parse().map_err(|_| survey::not_a_number(table, column, level, why))
+                    };
+                    Rule::Parsed {
+                        values: levels.iter().enumerate().map(parse).collect::<Result<_>>()?,
+                        median,
+                    }
+                }
+                (&Role::Category { ref levels, usual }, own) => match (Lookup::new(levels), own) {
+                    (known, Some(own)) => {
+                        Rule::Levels { known: own.iter().map(|level| known.get(level)).collect(), usual }
+                    }
+                    (known, None) => Rule::NumericLevels { known, usual },
+                },
+            };
+            readings.push(Reading { column, first_feature, rule });
+        }
+        Ok(Self { readings, features })
+    }
+
+    /// As [`Self::encode`], with no copy if the table already is its features.
+    pub fn consume(&self, table: Table, rows: &[usize], repairs: &mut Repairs) -> Result<Numbers> {
+        let as_is = |(index, reading): (usize, &Reading)| {
+            reading.column == index && matches!(reading.rule, Rule::Number { .. })
+        };
+        let whole = (table.numbers.nrows(), table.numbers.ncols()) == (rows.len(), self.features);
+        let finite = |all: bool, value: &f64| all & value.is_finite();
+        let unchanged = whole
+            && self.readings.len() == self.features
+            && self.readings.iter().enumerate().all(as_is)
+            && match &table.numbers {
+                Numbers::Dense(matrix) => matrix.fold(true, finite),
+                Numbers::Sparse(matrix) => matrix.values().iter().fold(true, finite),
+            };
+        if unchanged { Ok(table.numbers) } else { self.encode(&table, rows, repairs) }
+    }
+
+    /// The features of the listed rows. A sparse table of numbers stays sparse.
+    pub fn encode(&self, table: &Table, rows: &[usize], repairs: &mut Repairs) -> Result<Numbers> {
+        let repairs = &*repairs;
+        let dense = |matrix: transom_linalg::View, row_of: &(dyn Fn(usize) -> usize + Sync)| {
+            Numbers::Dense(rows::build((rows.len(), self.features), |index, out| {
+                let cells = matrix.row(row_of(index));
+                for reading in &self.readings {
+                    if let Some((feature, value)) = reading.read(cells[reading.column], repairs) {
+                        out[feature] = value;
+                    }
+                }
+            }))
+        };
+        let plain = self.readings.iter().all(|reading| matches!(reading.rule, Rule::Number { .. }));
+        let features = match &table.numbers {
+            Numbers::Dense(matrix) => dense(matrix.view(), &|index| rows[index]),
+            Numbers::Sparse(matrix) if plain => Numbers::Sparse(self.sparse(matrix, rows, repairs)),
+            Numbers::Sparse(matrix) => {
+                dense(matrix.select(rows.iter().copied()).to_dense().view(), &|index| index)
+            }
+        };
+        self.refuse_infinity(table, rows, &features)?;
+        Ok(features)
+    }
+
+    fn sparse(&self, matrix: &Csr, rows: &[usize], repairs: &Repairs) -> Csr {
+        let mut of_column = vec![None; matrix.ncols()];
+        self.readings.iter().for_each(|reading| of_column[reading.column] = Some(reading));
+        let (mut out, mut entries) = (Csr::new(self.features), Vec::new());
+        for &row in rows {
+            let read = matrix.row(row).filter_map(|(column, cell)| of_column[column]?.read(cell, repairs));
+            entries.extend(read.map(|(feature, value)| (feature as u32, value)));
+            entries.sort_unstable_by_key(|entry| entry.0);
+            out.push_row(entries.drain(..));
+        }
+        out
+    }
+
+    fn refuse_infinity(&self, table: &Table, rows: &[usize], features: &Numbers) -> Result<()> {
+        let infinite = |any: bool, value: &f64| any | value.is_infinite();
+        let place = match features {
+            Numbers::Dense(matrix) if matrix.fold(false, infinite) => {
+                matrix.indexed_iter().find(|(_, value)| value.is_infinite()).map(|(place, _)| place)
+            }
+            Numbers::Dense(_) => None,
+            Numbers::Sparse(matrix) => (0..matrix.nrows())
+                .find_map(|index| Some((index, matrix.row(index).find(|entry| entry.1.is_infinite())?.0))),
+        };
+        let Some((index, feature)) = place else { return Ok(()) };
+        let reading =
+            &self.readings[self.readings.partition_point(|reading| reading.first_feature < feature)];
+        let (row, title) = (table.rows_before + rows[index] + 1, cells::title(table, reading.column));
+        let fault = format!("row {row}, column {title} is infinite; give it a number, or leave it empty");
+        Err(Error::input(fault).at(&table.origin))
+    }
+}
+
+impl Reading {
+    /// The feature that a cell sets, and its value.
+    #[inline(always)]
+    fn read(&self, cell: f64, repairs: &Repairs) -> Option<(usize, f64)> {
+        let number = |value: f64, median: f64| {
+            if value.is_nan() {
+                repairs.missing.fetch_add(1, Relaxed);
+            }
+            Some((self.first_feature, if value.is_nan() { median } else { value }))
+        };
+        let level = match &self.rule {
+            Rule::Number { median } => return number(cell, *median),
+            Rule::Parsed { values, median } => {
+                return number(if cell.is_nan() { cell } else { values[cell as usize] }, *median);
+            }
+            Rule::Levels { usual, .. } | Rule::NumericLevels { usual, .. } if cell.is_nan() => {
+                repairs.missing.fetch_add(1, Relaxed);
+                Some(*usual)
+            }
+            Rule::Levels { known, .. } => known[cell as usize],
+            Rule::NumericLevels { known, .. } => known.get(&cell.to_string()),
+        };
+        if level.is_none() {
+            repairs.unknown.fetch_add(1, Relaxed);
+        }
+        level.map(|level| (self.first_feature + level, 1.0))
+    }
+}

@@ -1,0 +1,186 @@
+//! Finding the source's columns in another table.
+
+use std::collections::{HashMap, VecDeque};
+
+use transom_core::table::{Labels, Table};
+use transom_core::{Error, Result};
+
+use super::{Field, Role, Schema, cells, label, survey};
+
+/// Where a table keeps each column of the schema.
+#[derive(Debug, Clone)]
+pub struct Matching {
+    /// One for each field. A feature is `None` only past the end of an open-ended table, where it is zero.
+    pub columns: Vec<Option<usize>>,
+    /// The column that holds labels.
+    label: Option<usize>,
+}
+
+impl Matching {
+    /// For the table that the schema was made from.
+    pub fn of_source(schema: &Schema, source: &Table) -> Self {
+        Self::in_order(schema, 0..source.numbers.ncols(), |_| true)
+    }
+
+    /// By name if both sides have names, and otherwise by position. Columns in `ignored` go unmentioned.
+    pub fn new(
+        schema: &Schema,
+        table: &Table,
+        ignored: &[String],
+        notices: &mut Vec<String>,
+    ) -> Result<Self> {
+        let mut notice = |text: String| notices.push(format!("{}: {text}", table.origin));
+        let matching = if schema.has_names() && cells::has_header(table) {
+            Self::by_name(schema, table, ignored, &mut notice)
+        } else if table.open_ended {
+            Self::by_index(schema, table, &mut notice)
+        } else {
+            Self::by_position(schema, table, ignored, &mut notice)
+        };
+        matching.map_err(|error| error.at(&table.origin))
+    }
+
+    /// The table's labels, if it has a place for them.
+    pub fn labels(&self, table: &Table) -> Option<Labels> {
+        self.label.map(|column| cells::labels(table, column)).or_else(|| table.labels.clone())
+    }
+
+    /// Deals `columns` to the fields that are `present`.
+    fn in_order(
+        schema: &Schema,
+        columns: impl IntoIterator<Item = usize>,
+        present: impl Fn(&Role) -> bool,
+    ) -> Self {
+        let mut columns = columns.into_iter();
+        let deal = |field: &Field| if present(&field.role) { columns.next() } else { None };
+        Self::with_label(schema, schema.fields().iter().map(deal).collect())
+    }
+
+    fn with_label(schema: &Schema, columns: Vec<Option<usize>>) -> Self {
+        let label = schema.fields().iter().position(|field| matches!(field.role, Role::Label));
+        Self { label: label.and_then(|field| columns[field]), columns }
+    }
+
+    fn by_name(
+        schema: &Schema,
+        table: &Table,
+        ignored: &[String],
+        notice: &mut dyn FnMut(String),
+    ) -> Result<Self> {
+        if cells::names(table).eq(schema.fields().iter().filter_map(|field| field.name.as_deref())) {
+            return Ok(Self::of_source(schema, table));
+        }
+        // Columns that share a name are matched in their order.
+        let mut spare: HashMap<&str, VecDeque<usize>> = HashMap::new();
+        cells::names(table)
+            .enumerate()
+            .for_each(|(column, name)| spare.entry(name).or_default().push_back(column));
+        let take = |field: &Field| spare.get_mut(field.name.as_deref()?)?.pop_front();
+        let mut matching = Self::with_label(schema, schema.fields().iter().map(take).collect());
+
+        let mut spare: Vec<usize> = spare.into_values().flatten().collect();
+        spare.retain(|&column| {
+            !cells::name(table, column).is_some_and(|name| ignored.iter().any(|own| own == name))
+        });
+        spare.sort_unstable();
+        let titles =
+            |columns: &[usize]| cells::list(columns.iter().map(|&column| cells::title(table, column)));
+        let lacking = (schema.fields().iter().zip(&matching.columns))
+            .filter(|(field, column)| field.role.features() > 0 && column.is_none())
+            .map(|(field, _)| format!("'{}'", field.name.as_deref().unwrap_or_default()));
+        let lacking = cells::list(lacking);
+        if !lacking.is_empty() {
+            let others = if spare.is_empty() {
+                String::new()
+            } else {
+                format!(" (it has {} instead)", titles(&spare))
+            };
+            return Err(Error::input(format!("it lacks the source's column {lacking}{others}")));
+        }
+        if matching.label.is_none() && table.labels.is_none() {
+            let usual = spare.iter().position(|&column| label::has_usual_name(table, column));
+            matching.label = usual.filter(|_| schema.label_name().is_none()).map(|index| spare.remove(index));
+        }
+        if !spare.is_empty() {
+            notice(format!("left out, since the source lacks it: column {}", titles(&spare)));
+        }
+        Ok(matching)
+    }
+
+    /// For svmlight, whose last features may never occur.
+    fn by_index(schema: &Schema, table: &Table, notice: &mut dyn FnMut(String)) -> Result<Self> {
+        let (width, features) = (table.numbers.ncols(), schema.features());
+        if schema.open_ended {
+            if width > schema.fields().len() {
+                notice(format!(
+                    "left out indices past {}, which the model never saw",
+                    schema.fields().len() - 1
+                ));
+            }
+            return Ok(Self::of_source(schema, table));
+        }
+        let first = usize::from(!cells::uses_first_column(table));
+        if width > first + features {
+            return Err(Error::input(format!(
+                "it has {} features, but the source has {features}",
+                width - first
+            )));
+        }
+        if first == 1 && width <= features {
+            return Err(Error::input(format!(
+                "neither index 0 nor index {features} occurs, so it is unclear whether the indices count from 0 \
+                 or from 1; give the source as svmlight too, or add the pair {features}:0 if they count from 1"
+            )));
+        }
+        Ok(Self::in_order(schema, first..width, |role| role.features() > 0))
+    }
+
+    fn by_position(
+        schema: &Schema,
+        table: &Table,
+        ignored: &[String],
+        notice: &mut dyn FnMut(String),
+    ) -> Result<Self> {
+        let (mut columns, mut label): (Vec<usize>, _) = ((0..table.numbers.ncols()).collect(), None);
+        let count =
+            |present: fn(&Role) -> bool| schema.fields().iter().filter(|field| present(&field.role)).count();
+        let is_feature: fn(&Role) -> bool = |role| role.features() > 0;
+        let is_not_label: fn(&Role) -> bool = |role| !matches!(role, Role::Label);
+        let (all, features) = (schema.fields().len(), count(is_feature));
+        if cells::has_header(table) {
+            // Only this side has names, and they tell what is no feature.
+            label = columns.iter().copied().find(|&column| label::has_usual_name(table, column));
+            let is_ignored = |column| ignored.iter().any(|name| cells::name(table, column) == Some(name));
+            columns.retain(|&column| Some(column) != label && !is_ignored(column));
+            if columns.len() > features && survey::is_index(table, columns[0]) {
+                notice(format!(
+                    "left out as an index or id: column {}",
+                    cells::title(table, columns.remove(0))
+                ));
+            }
+        }
+        if schema.has_names() != cells::has_header(table) && !table.columns.is_empty() {
+            notice("only one side has column names, so columns are matched by position".to_owned());
+        }
+        let width = columns.len();
+        let present = match width {
+            _ if width == features => is_feature,
+            _ if width == all && !schema.open_ended => |_: &Role| true,
+            _ if width == count(is_not_label) && !schema.has_names() && !schema.open_ended => is_not_label,
+            _ => {
+                let whole = if all > features && !schema.open_ended {
+                    format!(" in {all} columns")
+                } else {
+                    String::new()
+                };
+                return Err(Error::input(format!(
+                    "it has {}, but the source has {}{whole}",
+                    cells::counted(width, "column"),
+                    cells::counted(features, "feature")
+                )));
+            }
+        };
+        let matching = Self::in_order(schema, columns, present);
+        Ok(Self { label: label.or(matching.label), ..matching })
+    }
+}
