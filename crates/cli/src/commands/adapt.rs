@@ -1,0 +1,120 @@
+//! `transom adapt`.
+
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+
+use transom::{ColumnChoices, Error, Options, Outcome, Result, Step};
+use transom_io::{Hint, read_table};
+
+use crate::console::Console;
+use crate::{outputs, summary};
+
+const EXAMPLES: &str = "\
+With no --out, --save or --json, and no target labels to score, the predictions go to standard output.
+
+Examples:
+  transom adapt --source labelled.csv --target shifted.csv --out predictions.csv
+  transom adapt --source a.xlsx --target b.parquet --label species --ignore site,date --save b.model
+  transom adapt --source d.mat:X_src,Y_src --target d.mat:X_tar --method jda --set dim=30 --preprocess l2";
+
+/// Learn from a labelled source and predict an unlabelled target
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The labelled rows: CSV, TSV, xlsx, Parquet, svmlight, .npy, .npz or .mat. Name arrays as file.mat:X,y
+    #[arg(long, value_name = "FILE")]
+    source: String,
+    /// The rows to predict. Labels in it are used for scoring and nothing else
+    #[arg(long, value_name = "FILE")]
+    target: String,
+    /// One of `transom methods`
+    #[arg(long, value_name = "NAME", default_value = transom::default_method().name)]
+    method: String,
+    /// A setting of the method; repeat for more. `transom methods NAME` lists them
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    settings: Vec<String>,
+    /// Steps in place of the default ones: none, l1, l2, sqrt, zscore, zscore-source, damp, damp-source, pca:N
+    #[arg(long, value_name = "STEP,...")]
+    preprocess: Option<String>,
+    /// The label column, where it is not evident: a name, a number from 1, first or last
+    #[arg(long, value_name = "COLUMN")]
+    label: Option<String>,
+    /// Columns that are not features
+    #[arg(long, value_name = "COLUMN,...", value_delimiter = ',')]
+    ignore: Vec<String>,
+    /// The same seed gives the same result
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Write the columns prediction and confidence, a line per target row; - is standard output
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// Save the model, for `transom predict`
+    #[arg(long, value_name = "MODEL")]
+    save: Option<PathBuf>,
+    /// Print the summary as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args, console: &Console) -> Result<()> {
+    let options = args.options()?;
+    if args.save.as_deref().is_some_and(outputs::is_stdout) {
+        return Err(Error::input("--save needs the name of a file"));
+    }
+    if args.json && args.out.as_deref().is_some_and(outputs::is_stdout) {
+        return Err(Error::input("--json takes standard output, so --out needs the name of a file"));
+    }
+    outputs::check(args.out.iter().chain(&args.save), &[&args.source, &args.target])?;
+
+    let context = console.context(args.seed);
+    context.progress("reading", 0, 2)?;
+    let source = read_table(&args.source, &Hint::source())?;
+    context.progress("reading", 1, 2)?;
+    let target = read_table(&args.target, &Hint::target_of(&source))?;
+    let outcome = transom::adapt(source, target, &options, &context)?;
+    context.check()?;
+
+    console.notices(outcome.model.notices());
+    if let Some(path) = &args.save {
+        outcome.model.save(path)?;
+    }
+    args.deliver(&outcome, console)
+}
+
+impl Args {
+    fn options(&self) -> Result<Options> {
+        let settings = self.settings.iter().map(|setting| {
+            let pair = setting.split_once('=').map(|(name, value)| (name.trim(), value));
+            pair.ok_or_else(|| Error::input(format!("--set takes KEY=VALUE, not '{setting}'")))
+        });
+        let ignore = self.ignore.iter().map(|name| name.trim().to_owned()).collect();
+        Ok(Options {
+            preprocess: self.preprocess.as_deref().map(Step::parse_list).transpose()?,
+            columns: ColumnChoices { label: self.label.clone(), ignore },
+            ..Options::new(transom::method(&self.method)?, &settings.collect::<Result<Vec<_>>>()?)?
+        })
+    }
+
+    /// Writes the predictions and prints the summary, which gives way to them on standard output.
+    fn deliver(&self, outcome: &Outcome, console: &Console) -> Result<()> {
+        /// More predictions than this would push the summary off a screen.
+        const SCREENFUL: usize = 20;
+        let only_result = self.save.is_none() && !self.json && outcome.truth.is_none();
+        let floods = std::io::stdout().is_terminal() && outcome.predictions.classes.len() > SCREENFUL;
+        let out = self.out.as_deref().or((only_result && !floods).then_some(Path::new("-")));
+        if out.is_some_and(outputs::is_stdout) {
+            console.tell(summary::text(outcome));
+        }
+        if let Some(path) = out {
+            outputs::write_predictions(path, &outcome.model, console, |write| write(&outcome.predictions))?;
+        }
+        match out {
+            _ if self.json => console.print(format_args!("{:#}", summary::json(outcome))),
+            Some(path) if outputs::is_stdout(path) => Ok(()),
+            Some(_) => console.print(summary::text(outcome)),
+            None => {
+                console.print(format_args!("{}\n\n{}", summary::text(outcome), summary::first_rows(outcome)))
+            }
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! `transom methods`.
+
+use serde_json::{Value, json};
+use transom::{Method, Result};
+use transom_core::{Range, Setting};
+
+use crate::console::Console;
+use crate::layout;
+
+const EXAMPLES: &str = "\
+Examples:
+  transom methods
+  transom methods jda
+  transom methods --json";
+
+/// List the methods, or show the settings of one
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The method whose settings, defaults and ranges to show
+    #[arg(value_name = "NAME")]
+    method: Option<String>,
+    /// Print JSON: an object for one method, or an array of all
+    #[arg(long, conflicts_with = "markdown")]
+    json: bool,
+    /// Print the settings as Markdown
+    #[arg(long)]
+    markdown: bool,
+}
+
+pub fn run(args: Args, console: &Console) -> Result<()> {
+    console.print(match args.method.as_deref().map(transom::method).transpose()? {
+        Some(method) if args.json => format!("{:#}", as_json(method)),
+        Some(method) if args.markdown => as_markdown(method),
+        Some(method) => as_text(method),
+        None if args.json => format!("{:#}", transom::methods().map(as_json).collect::<Value>()),
+        None if args.markdown => reference(),
+        None => list(),
+    })
+}
+
+fn list() -> String {
+    let rows: Vec<_> =
+        transom::methods().map(|method| [method.name, method.summary].map(String::from)).collect();
+    format!(
+        "{}\n\nThe default is {}. `transom methods NAME` shows a method's settings.",
+        layout::columns(&rows, 2),
+        transom::default_method().name
+    )
+}
+
+fn as_text(method: &Method) -> String {
+    let describe = |setting: &Setting| {
+        let Setting { name, default, range, help } = setting;
+        format!("  {name} = {default}  ({range})\n      {help}")
+    };
+    let settings = match method.settings {
+        [] => "It has no settings.".to_owned(),
+        settings => {
+            let lines: Vec<String> = settings.iter().map(describe).collect();
+            format!("Settings and their defaults, for --set KEY=VALUE:\n{}", lines.join("\n"))
+        }
+    };
+    format!("{} ({}): {}\n\n{settings}", method.name, method.title, method.summary)
+}
+
+fn as_json(method: &Method) -> Value {
+    let setting = |setting: &Setting| {
+        let range = match setting.range {
+            Range::Count(min, max) => json!({ "type": "integer", "min": min, "max": max }),
+            Range::Real(min, max) => json!({ "type": "number", "min": min, "max": max }),
+            Range::Choice(choices) => json!({ "type": "choice", "choices": choices }),
+            Range::Text => json!({ "type": "text" }),
+        };
+        let default = setting.parse(setting.default).ok();
+        json!({ "name": setting.name, "default": default, "range": range, "help": setting.help })
+    };
+    json!({
+        "name": method.name,
+        "title": method.title,
+        "summary": method.summary,
+        "seeded": method.seeded,
+        "settings": method.settings.iter().map(setting).collect::<Value>(),
+    })
+}
+
+/// The page docs/settings.md.
+fn reference() -> String {
+    let introduction = "# Settings\n\n\
+        Change a setting with `--set KEY=VALUE`. A default of `auto` is chosen from the data.\n\
+        `transom methods --markdown` prints this page.";
+    let sections = std::iter::once(introduction.to_owned()).chain(transom::methods().map(as_markdown));
+    sections.collect::<Vec<_>>().join("\n\n")
+}
+
+fn as_markdown(method: &Method) -> String {
+    let mut text = format!("## `{}`\n\n{}", method.name, method.summary);
+    if !method.settings.is_empty() {
+        text += "\n\n| Setting | Default | Values | Meaning |\n|---|---|---|---|";
+    }
+    for Setting { name, default, range, help } in method.settings {
+        text += &format!("\n| `{name}` | {default} | {range} | {} |", help.replace('|', "\\|"));
+    }
+    text
+}

@@ -1,0 +1,35 @@
+//! The commands, one a file.
+
+mod adapt;
+mod completions;
+mod demo;
+mod methods;
+mod predict;
+mod transform;
+
+use transom::Result;
+
+use crate::console::Console;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    Demo(demo::Args),
+    Adapt(adapt::Args),
+    Predict(predict::Args),
+    Transform(transform::Args),
+    Methods(methods::Args),
+    Completions(completions::Args),
+}
+
+impl Command {
+    pub fn run(self, console: &Console) -> Result<()> {
+        match self {
+            Self::Demo(args) => demo::run(args, console),
+            Self::Adapt(args) => adapt::run(args, console),
+            Self::Predict(args) => predict::run(args, console),
+            Self::Transform(args) => transform::run(args, console),
+            Self::Methods(args) => methods::run(args, console),
+            Self::Completions(args) => completions::run(args, console),
+        }
+    }
+}

@@ -1,0 +1,48 @@
+//! `transom transform`.
+
+use std::path::PathBuf;
+
+use transom::{Domain, Error, Model, Result};
+use transom_io::{read_table, write_matrix};
+
+use crate::console::Console;
+use crate::outputs;
+
+const EXAMPLES: &str = "\
+Examples:
+  transom transform shifted.model shifted.csv --out target.npy
+  transom transform shifted.model labelled.csv --domain source --keep-labels --out source.csv";
+
+/// Write rows in the space where a saved model has brought the domains together
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// A file from `transom adapt --save`
+    model: PathBuf,
+    /// The rows, in any format that `adapt` reads
+    file: String,
+    /// The .csv, .npy or .npz file to write
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+    /// The domain that the rows come from; each has its own scaling
+    #[arg(long, default_value = "target", value_parser = ["source", "target"])]
+    domain: String,
+    /// Write the file's labels too
+    #[arg(long)]
+    keep_labels: bool,
+}
+
+pub fn run(args: Args, console: &Console) -> Result<()> {
+    outputs::check([&args.out], &[&args.model.to_string_lossy(), &args.file])?;
+    let (model, context) = (Model::load(&args.model)?, console.context(0));
+    let domain = if args.domain == "source" { Domain::Source } else { Domain::Target };
+    let table = read_table(&args.file, &model.schema().hint(domain))?;
+    let no_labels = || Error::input("there are no labels to keep").at(&table.origin);
+    let labels =
+        args.keep_labels.then(|| model.schema().labels_in(&table)?.ok_or_else(no_labels)).transpose()?;
+    let rows = model.transform(&table, domain, &context)?;
+    let out = if outputs::is_stdout(&args.out) { "/dev/stdout".into() } else { args.out };
+    write_matrix(out, rows.view(), None, labels.as_ref())?;
+    console.notices(context.take_notices());
+    Ok(())
+}

@@ -1,0 +1,73 @@
+//! Where results go: checked before the work starts, and written whole or not at all.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use transom::{Error, Model, Predictions, Result};
+use transom_io::{AtomicFile, PredictionWriter, split_spec};
+
+use crate::console::Console;
+
+/// Whether the path stands for standard output.
+pub fn is_stdout(path: &Path) -> bool {
+    path == Path::new("-") || path == Path::new("/dev/stdout")
+}
+
+/// Refuses outputs that cannot be written, or that would replace an input or each other.
+///
+/// An input may name arrays or a sheet, as in `file.mat:X,y`.
+pub fn check<'a>(outputs: impl IntoIterator<Item = &'a PathBuf>, inputs: &[&str]) -> Result<()> {
+    let inputs: Vec<PathBuf> = inputs.iter().map(|spec| resolved(&split_spec(spec).0)).collect();
+    let mut earlier = Vec::new();
+    // Opening a pipe only to close it would end its reader, and there is nothing in one to lose.
+    let is_stream = |path: &Path| fs::metadata(path).is_ok_and(|kind| !kind.is_file() && !kind.is_dir());
+    for path in outputs.into_iter().filter(|path| !is_stdout(path) && !is_stream(path)) {
+        let file = resolved(path);
+        if inputs.contains(&file) || earlier.contains(&file) {
+            let what = if inputs.contains(&file) { "an input" } else { "another output" };
+            return Err(Error::input(format!("it is also {what}; choose another name")).at(path.display()));
+        }
+        AtomicFile::create(path)?;
+        earlier.push(file);
+    }
+    Ok(())
+}
+
+/// One spelling for every path to a file, whether or not it exists yet.
+fn resolved(path: &Path) -> PathBuf {
+    let planned = || {
+        let path = std::path::absolute(path).ok()?;
+        Some(fs::canonicalize(path.parent()?).ok()?.join(path.file_name()?))
+    };
+    fs::canonicalize(path).ok().or_else(planned).unwrap_or_else(|| path.to_owned())
+}
+
+/// Writes the predictions that `produce` hands over, as it does so.
+pub fn write_predictions(
+    path: &Path,
+    model: &Model,
+    console: &Console,
+    produce: impl FnOnce(&mut dyn FnMut(&Predictions) -> Result<()>) -> Result<()>,
+) -> Result<()> {
+    let failed = |error: io::Error| Error::failed(format!("cannot write the predictions: {error}"));
+    let write = |out: &mut dyn Write| {
+        // The header waits for the first rows, so that a refused input prints nothing.
+        let (mut out, mut writer) = (Some(out), None);
+        produce(&mut |predictions| {
+            if let Some(out) = out.take() {
+                writer = Some(PredictionWriter::new(out).map_err(failed)?);
+            }
+            let mut lines = model.labels(predictions).zip(&predictions.confidence);
+            let Some(writer) = &mut writer else { return Ok(()) };
+            lines.try_for_each(|(label, &confidence)| writer.write(label, confidence)).map_err(failed)
+        })?;
+        writer.map(PredictionWriter::finish).transpose().map(drop).map_err(failed)
+    };
+    if is_stdout(path) {
+        return write(&mut console.stdout());
+    }
+    let mut file = AtomicFile::create(path)?;
+    write(&mut file)?;
+    file.commit()
+}
