@@ -1,6 +1,8 @@
 //! The 1-NN evaluator, metrics, label-free scores and significance tests.
 
 pub mod metrics;
+pub mod stats;
+pub mod validation;
 
 mod nearest;
 
