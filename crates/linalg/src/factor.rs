@@ -63,11 +63,6 @@ impl Eigen {
         Ok(Self { values, vectors: owned(vectors.as_ref().reverse_cols()) })
     }
 
-    /// The first `count` pairs.
-    pub fn leading(symmetric: View, count: usize) -> Result<Self> {
-        Ok(Self::new(symmetric)?.truncated(count))
-    }
-
     /// How many values of a positive semidefinite matrix stand clear of rounding error.
     pub fn rank(&self) -> usize {
         let floor =
@@ -207,50 +202,39 @@ impl Cholesky {
     }
 }
 
-/// A factor `F` with `F Fᵀ` equal to a positive semidefinite matrix, and as many columns as its rank.
+/// The pivot rows of a factor `F` of a positive semidefinite matrix `F Fᵀ`, which form a lower triangle.
 #[derive(Debug, Clone)]
-pub struct Root {
-    pub factor: Matrix,
-    /// The rows of `factor` that form a lower triangle, in order.
-    pub pivots: Vec<usize>,
+pub struct Pivots {
+    pub rows: Vec<usize>,
+    /// The Cholesky factor of the matrix restricted to `rows`.
+    pub triangle: Cholesky,
 }
 
-impl Root {
-    /// Factors by Cholesky with diagonal pivoting.
-    pub fn new(symmetric: Matrix) -> Result<Self> {
-        magnitude(symmetric.view())?;
-        let (n, mut upper) = (symmetric.nrows(), symmetric);
-        upper.diag_mut().mapv_inplace(|v| v.max(0.0));
-        if upper.diag().iter().all(|&v| v == 0.0) {
-            return Ok(Self { factor: Matrix::zeros((n, 0)), pivots: Vec::new() });
-        }
-        let (mut pivots, mut inverse) = (vec![0usize; n], vec![0usize; n]);
+/// A factor `F` of `symmetric = F Fᵀ` with as many columns as its rank, by Cholesky with diagonal pivoting.
+pub fn root(symmetric: Matrix) -> Result<(Matrix, Pivots)> {
+    magnitude(symmetric.view())?;
+    let (n, mut upper) = (symmetric.nrows(), symmetric);
+    upper.diag_mut().mapv_inplace(|v| v.max(0.0));
+    let (mut order, mut positions, mut rank) = (vec![0usize; n], vec![0usize; n], 0);
+    if upper.diag().iter().any(|&v| v > 0.0) {
         let scratch =
             llt_pivoting::factor::cholesky_in_place_scratch::<usize, f64>(n, Par::Seq, Default::default());
         let (info, _) = llt_pivoting::factor::cholesky_in_place(
             view_mut(upper.view_mut().reversed_axes()),
-            &mut pivots,
-            &mut inverse,
+            &mut order,
+            &mut positions,
             Par::Seq,
             MemStack::new(&mut MemBuffer::new(scratch)),
             Default::default(),
         )
         .map_err(|_| FactorError::NotPositive)?;
         // Pivots this small are rounding error, and dividing by them would magnify it.
-        let rank = (0..info.rank).take_while(|&i| upper[[i, i]] > 1e-6 * upper[[0, 0]]).count();
-        let lower = owned(view(upper.slice(s![..rank, ..])).transpose());
-        let mut factor = Matrix::zeros((n, rank));
-        for (position, &row) in pivots.iter().enumerate() {
-            let filled = rank.min(position + 1);
-            factor.slice_mut(s![row, ..filled]).assign(&lower.slice(s![position, ..filled]));
-        }
-        pivots.truncate(rank);
-        Ok(Self { factor, pivots })
+        rank = (0..info.rank).take_while(|&i| upper[[i, i]] > 1e-6 * upper[[0, 0]]).count();
     }
-
-    /// Weights `c` on the pivot rows for which `(F Fᵀ)[.., pivots] c = F a`.
-    pub fn expand(&self, a: Matrix) -> Matrix {
-        Cholesky { upper: crate::rows::select(self.factor.view(), &self.pivots).reversed_axes() }
-            .solve_upper(a)
-    }
+    let factor = crate::rows::build((n, rank), |row, out| {
+        let filled = rank.min(positions[row] + 1);
+        ndarray::ArrayViewMut1::from(&mut out[..filled]).assign(&upper.slice(s![..filled, positions[row]]));
+    });
+    order.truncate(rank);
+    Ok((factor, Pivots { rows: order, triangle: Cholesky { upper: upper.slice_move(s![..rank, ..rank]) } }))
 }

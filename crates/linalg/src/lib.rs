@@ -6,13 +6,14 @@
 
 mod bridge;
 mod factor;
+mod lanczos;
 mod product;
 pub mod random;
 pub mod rows;
 pub mod simd;
 mod sparse;
 
-pub use factor::{Cholesky, Eigen, FactorError, Root, Svd, orthonormalize};
+pub use factor::{Cholesky, Eigen, FactorError, Pivots, Svd, orthonormalize, root};
 pub use product::{gram, matmul, matmul_f32_into, matmul_into, sum_blocks, symmetric_product};
 pub use sparse::{Csr, Numbers};
 

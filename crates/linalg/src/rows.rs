@@ -45,6 +45,19 @@ pub fn build(shape: (usize, usize), work: impl Fn(usize, &mut [f64]) + Sync) -> 
     matrix
 }
 
+/// A matrix of this `width` with a row for each of `matrix`, filled from zeros by `work` in parallel, a few
+/// hundred rows at a time, so that what `work` makes on the way stays small.
+pub fn map_blocks(
+    matrix: View,
+    width: usize,
+    work: impl Fn(View, ndarray::ArrayViewMut2<f64>) + Sync,
+) -> Matrix {
+    let mut out = Matrix::zeros((matrix.nrows(), width));
+    let blocks = matrix.axis_chunks_iter(Axis(0), 256).into_par_iter();
+    blocks.zip(out.axis_chunks_iter_mut(Axis(0), 256)).for_each(|(block, out)| work(block, out));
+    out
+}
+
 /// The listed rows, in that order.
 pub fn select(matrix: View, indices: &[usize]) -> Matrix {
     build((indices.len(), matrix.ncols()), |i, out| {

@@ -1,0 +1,94 @@
+//! The leading eigenpairs of a large positive semidefinite operator, by block Lanczos iteration.
+
+use ndarray::s;
+
+use crate::{Eigen, FactorError, Matrix, View, matmul, orthonormalize, random, rows};
+
+/// Vectors added to the basis at a time. It is also the largest multiplicity that the iteration can see.
+const BLOCK: usize = 8;
+/// Each pair's residual, relative to its value.
+const TOLERANCE: f64 = 1e-8;
+
+impl Eigen {
+    /// The first `count` pairs of a positive semidefinite matrix.
+    pub fn leading(symmetric: View, count: usize) -> Result<Self, FactorError> {
+        match iterate(symmetric.nrows(), count, &|block| matmul(symmetric, block))? {
+            Some(eigen) => Ok(eigen),
+            None => Ok(Self::new(symmetric)?.truncated(count)),
+        }
+    }
+
+    /// The first `count` pairs of the operator of this `size` that `apply` multiplies columns by.
+    pub fn leading_of(
+        size: usize,
+        count: usize,
+        apply: &dyn Fn(View) -> Matrix,
+    ) -> Result<Self, FactorError> {
+        match iterate(size, count, apply)? {
+            Some(eigen) => Ok(eigen),
+            None => Ok(Self::new(apply(Matrix::eye(size).view()).view())?.truncated(count)),
+        }
+    }
+}
+
+/// `None` where a full decomposition is quicker, or needed because a value is repeated many times.
+fn iterate(size: usize, count: usize, apply: &dyn Fn(View) -> Matrix) -> Result<Option<Eigen>, FactorError> {
+    if size < 5 * count + 150 || count == 0 {
+        return Ok(None);
+    }
+    let mut rng = random::rng(0, 0);
+    // The basis has a vector a row, and `columns` the upper block triangle of the operator in that basis.
+    let (mut basis, mut columns) = (Matrix::zeros((0, size)), Vec::<Matrix>::new());
+    let mut block = orthonormalize(random::normal((size, BLOCK), &mut rng).view());
+    let mut next_check = 3 * count + 8 * BLOCK;
+    while basis.nrows() + 2 * BLOCK <= size {
+        basis.append(ndarray::Axis(0), block.t().as_standard_layout().view()).expect("the widths agree");
+        let mut image = apply(block.view());
+        columns.push(deflate(&mut image, basis.view()));
+        block = orthonormalize(image.view());
+        loop {
+            deflate(&mut block, basis.view());
+            // A vector that lay inside the basis means an invariant subspace: go on from a random one.
+            let lengths = rows::sum_of(block.view(), |_, v| v * v);
+            let lost = lengths.iter().any(|&square| square < 0.25);
+            if lost {
+                block.scaled_add(1e-3 / (size as f64).sqrt(), &random::normal((size, BLOCK), &mut rng));
+            }
+            block = orthonormalize(block.view());
+            if !lost {
+                break;
+            }
+        }
+        let order = basis.nrows();
+        if order < next_check {
+            continue;
+        }
+        let mut small = Matrix::zeros((order, order));
+        for column in &columns {
+            let end = column.nrows();
+            small.slice_mut(s![..end, end - BLOCK..end]).assign(column);
+            small.slice_mut(s![end - BLOCK..end, ..end]).assign(&column.t());
+        }
+        let Eigen { values, vectors } = Eigen::new(small.view())?.truncated(count);
+        let residuals =
+            matmul(matmul(block.t(), image.view()).view(), vectors.slice(s![order - BLOCK.., ..]));
+        let residuals = rows::sum_of(residuals.view(), |_, v| v * v).sqrt();
+        let allowed = values.mapv(|value| TOLERANCE * value.abs() + 1e-14 * values[0].abs());
+        if residuals.iter().zip(&allowed).all(|(residual, allowed)| residual <= allowed) {
+            let repeated = |run: ndarray::ArrayView1<f64>| {
+                run[0] > 1e-13 * values[0] && run[0] - run[BLOCK - 1] < 1e-7 * run[0]
+            };
+            let complete = count < BLOCK || !values.windows(BLOCK).into_iter().any(repeated);
+            return Ok(complete.then(|| Eigen { values, vectors: matmul(basis.t(), vectors.view()) }));
+        }
+        next_check = order + order / 4;
+    }
+    Ok(None)
+}
+
+/// Removes from each column its part in the span of the rows of `basis`, and returns those coordinates.
+fn deflate(columns: &mut Matrix, basis: View) -> Matrix {
+    let coordinates = matmul(basis, columns.view());
+    *columns -= &matmul(basis.t(), coordinates.view());
+    coordinates
+}
