@@ -1,1 +1,7 @@
 //! Fuzzy c-means, TSK antecedents and the feature map.
+
+mod antecedents;
+mod cmeans;
+
+pub use antecedents::{Antecedents, Conjunction};
+pub use cmeans::{Partition, safe_fuzzifier};
