@@ -1,1 +1,17 @@
 //! The shared eigenproblem and the projection methods built on it.
+//!
+//! A [`Lift`] turns rows into features, a `Space` holds those features in their cheapest form, a `Pencil`
+//! finds directions in it, and a [`Projection`] is the fitted result. Each file in `methods` reads like its paper.
+
+mod align;
+mod common;
+mod lift;
+mod methods;
+mod pencil;
+mod projection;
+mod ridge;
+mod space;
+
+pub use lift::{Kernel, Lift};
+pub use methods::{CMMS, CORAL, FIMR, GFK, JDA, MEDA, PCA, SA, TCA, TJM, TSL};
+pub use projection::{Affine, Projection};

@@ -1,0 +1,136 @@
+//! Class centroid matching and local manifold self-learning (Tian et al. 2020).
+//!
+//! Over projections `P` that whiten the rows, cluster centres `F`, assignments `G` and a target graph, it minimises
+//! `‖Pᵀ(source class means) − F‖² + α ‖Pᵀ Xₜ − F Gᵀ‖² + β ‖P‖² + γ tr(Pᵀ X L Xᵀ P)`, one part at a time.
+//! `L` joins all source rows of a class, and each target row to its neighbours in the current projection.
+
+use ndarray::Axis;
+use transom_core::{Context, Domains, Fitted, Method, Range, Result, Setting, Settings, load, preprocess};
+use transom_eval::{Nearest, SEARCH};
+use transom_graph::{Index, Search};
+use transom_linalg::{Csr, Matrix, Vector, View, gram, matmul, rows};
+
+use crate::common::{self, DIM, NEIGHBORS, ROUNDS};
+use crate::pencil::Pencil;
+use crate::ridge::Ridge;
+use crate::{Affine, Lift, Projection};
+
+pub static CMMS: Method = Method {
+    name: "cmms",
+    title: "CMMS",
+    summary: "Class centroid matching: pairs the target's clusters with the source's classes, relearning its graph",
+    settings: &[
+        DIM,
+        Setting::new(
+            "components",
+            "128",
+            Range::Count(1, 100_000),
+            "Principal components that the method starts from",
+        ),
+        Setting::new("alpha", "0.1", Range::Real(0.0, 1e9), "Weight of the target's clustering"),
+        Setting::new("beta", "0.1", Range::Real(1e-9, 1e9), "Weight of the projection's norm"),
+        Setting::new(
+            "gamma",
+            "5",
+            Range::Real(0.0, 1e9),
+            "Weight of the graph that keeps neighbours together",
+        ),
+        NEIGHBORS,
+        ROUNDS,
+        common::UNIT,
+        SEARCH,
+    ],
+    seeded: false,
+    preprocess: preprocess::adapting,
+    memory: |shape, settings| common::memory(shape, shape.features, 2 * settings.count("components")),
+    fit,
+    load: load::<Projection>,
+};
+
+/// The sum of each class's rows, and their number as a column.
+fn class_sums(data: View, labels: &[usize], classes: usize) -> (Matrix, Matrix) {
+    let members = rows::one_hot(labels, classes);
+    (matmul(members.t(), data), members.sum_axis(Axis(0)).insert_axis(Axis(1)))
+}
+
+/// `Xᵀ L X` for the graph of adaptive neighbours in `projected`: weights that fall linearly with squared distance,
+/// reach zero at the first row left out, and sum to 1.
+fn roughness(data: View, projected: View, neighbors: usize, search: Search) -> Matrix {
+    let found = Index::new(projected, search).search(projected, projected, neighbors + 2);
+    let (mut weights, mut degrees) = (Csr::new(data.nrows()), Vector::zeros(data.nrows()));
+    for (row, found) in found.iter().enumerate() {
+        let edge = found[found.len() - 1].distance;
+        let mut near: Vec<_> = found
+            .iter()
+            .filter(|n| n.row != row && n.distance < edge)
+            .map(|n| (n.row as u32, edge - n.distance))
+            .collect();
+        near.sort_unstable_by_key(|near| near.0);
+        let total: f64 = near.iter().map(|near| near.1).sum();
+        for (other, weight) in &mut near {
+            *weight /= total;
+            degrees[row] += *weight / 2.0;
+            degrees[*other as usize] += *weight / 2.0;
+        }
+        weights.push_row(near);
+    }
+    let half = matmul(data.t(), (&data * &degrees.insert_axis(Axis(1)) - weights.matmul(data)).view());
+    (&half + &half.t()) / 2.0
+}
+
+fn fit(domains: &Domains, settings: &Settings, context: &Context) -> Result<Box<dyn Fitted>> {
+    let (labels, classes, search) =
+        (domains.labels(), domains.classes(), transom_eval::search(domains, settings, context));
+    let (alpha, beta, gamma) = (settings.real("alpha"), settings.real("beta"), settings.real("gamma"));
+    let principal = common::principal(domains, None, settings.count("components"))?;
+    let dim = common::dim(settings, principal.basis.ncols(), context)?;
+    let unit = common::unit(settings, domains, dim);
+    let data = principal.project(domains.rows());
+    let (source, target) = domains.split(data.view());
+    let (source_scatter, target_scatter) = (gram(source), gram(target));
+
+    let (sums, counts) = class_sums(source, labels, classes);
+    let means = &sums / &counts;
+    let within = &source_scatter - &matmul(sums.t(), means.view());
+    let fixed = common::plus_identity(gram(means.view()) + &target_scatter * alpha + within * gamma, beta);
+
+    // The first assignments come from a linear classifier.
+    let mean_square = source_scatter.diag().sum() / labels.len() as f64;
+    let classifier = Ridge::new(
+        common::plus_identity(source_scatter.clone(), mean_square.max(beta)),
+        sums.reversed_axes(),
+    )?;
+    let mut assigned = rows::argmax(matmul(target, classifier.plain().view()).view());
+
+    let (mut projected, rounds) = (target.to_owned(), settings.count("rounds"));
+    let (mut directions, mut centers) = (Matrix::zeros((0, 0)), Matrix::zeros((0, 0)));
+    for round in 0..rounds {
+        context.progress("matching", round, rounds)?;
+        let (sums, counts) = class_sums(target, &assigned, classes);
+        let (pulls, masses) = (sums * alpha + &means, counts * alpha + 1.0);
+        let matched = &pulls / &masses;
+        let penalty = roughness(target, projected.view(), settings.count("neighbors"), search) * gamma
+            + &fixed
+            - matmul(pulls.t(), matched.view());
+        let pencil = Pencil::regularised(&source_scatter + &target_scatter, penalty)?;
+        directions = pencil.leading(dim.min(pencil.rank()), Matrix::zeros((data.ncols(), 1)))?;
+        (projected, centers) = (matmul(target, directions.view()), matmul(matched.view(), directions.view()));
+        if unit {
+            rows::normalize(&mut projected);
+            rows::normalize(&mut centers);
+        }
+        let next = transom_eval::nearest_labels(
+            centers.view(),
+            &(0..classes).collect::<Vec<_>>(),
+            projected.view(),
+            search,
+        );
+        if common::settled(Some(&assigned), &next, context) {
+            break;
+        }
+        assigned = next;
+    }
+    let map = Affine::centered(matmul(principal.basis.view(), directions.view()), &principal.mean);
+    let nearest = Nearest::new(centers, (0..classes).collect(), classes);
+    Ok(Box::new(Projection { lift: Lift::Identity, map, source_map: None, unit, nearest }))
+}

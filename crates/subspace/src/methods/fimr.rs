@@ -1,0 +1,133 @@
+//! FIMR-FTL: feature transfer by fuzzy inference and manifold regularisation.
+//!
+//! The outputs of a TSK fuzzy system are the shared features. With `G` the rules' features, the consequents `c` solve
+//! `S c = w (I + α Gᵀ M G + β Gᵀ L G) c`, where `M` is the MMD matrix and `L` the Laplacian of each domain's neighbour graph.
+
+use transom_core::{Context, Domains, Fitted, Method, Range, Result, Setting, Settings, load, preprocess};
+use transom_eval::SEARCH;
+use transom_fuzzy::{Antecedents, Conjunction, Partition, safe_fuzzifier};
+use transom_linalg::{random, rows};
+
+use crate::align::{Alignment, Mmd};
+use crate::common::{self, DIM, NEIGHBORS, ROUNDS, UNIT};
+use crate::pencil::Pencil;
+use crate::space::Space;
+use crate::{Lift, Projection};
+
+/// Fuzzy c-means looks at no more rows than this.
+const CLUSTERED_ROWS: usize = 30_000;
+
+pub static FIMR: Method = Method {
+    name: "fimr",
+    title: "FIMR",
+    summary: "FIMR-FTL: readable fuzzy rules map both domains to a space where they match and keep their neighbours",
+    settings: &[
+        Setting::new("rules", "4", Range::Count(1, 200), "Number of fuzzy rules"),
+        DIM.or("40"),
+        Setting::new("alpha", "10", Range::Real(0.0, 1e9), "Weight of the discrepancy between the domains"),
+        Setting::new(
+            "beta",
+            "1",
+            Range::Real(0.0, 1e9),
+            "Weight of the graph that keeps neighbours together",
+        ),
+        NEIGHBORS.or("5"),
+        Setting::new(
+            "fuzzifier",
+            "auto",
+            Range::Real(1.001, 10.0),
+            "Softness of fuzzy c-means; auto keeps the rules apart",
+        ),
+        Setting::new(
+            "width",
+            "1",
+            Range::Real(1e-6, 1e6),
+            "Factor on the variance of each membership function",
+        ),
+        Setting::new(
+            "conjunction",
+            "geometric",
+            Range::Choice(&["geometric", "product"]),
+            "A rule's strength: the geometric mean of its memberships, or the paper's product",
+        ),
+        Setting::new(
+            "mmd",
+            "joint",
+            Range::Choice(&["joint", "marginal", "conditional"]),
+            "Which discrepancies to reduce",
+        ),
+        ROUNDS,
+        UNIT,
+        SEARCH,
+    ],
+    seeded: true,
+    preprocess: preprocess::adapting,
+    memory: |shape, settings| {
+        common::memory(shape, settings.count("rules") * (shape.features + 1), settings.count("dim"))
+    },
+    fit,
+    load: load::<Projection>,
+};
+
+/// The rules' features, and the factor on their squares that gives the firing strengths a mean squared length of 1,
+/// so that `alpha` and `beta` mean the same for any number of rules.
+struct Rules {
+    space: Space,
+    count: usize,
+    gain: f64,
+}
+
+fn fit(domains: &Domains, settings: &Settings, context: &Context) -> Result<Box<dyn Fitted>> {
+    let (wanted, beta, neighbors) =
+        (settings.count("rules"), settings.real("beta"), settings.count("neighbors"));
+    let search = transom_eval::search(domains, settings, context);
+    let shape = (settings.optional_real("fuzzifier"), settings.real("width"), settings.text("conjunction"));
+    let key = format!("rules {wanted} {shape:?} {:?}", (wanted > 1).then_some(context.seed()));
+
+    context.progress("finding rules", 0, 2)?;
+    let rules = domains.shared(&key, || rules(domains, settings, context))?;
+    if rules.count < wanted {
+        context.notice(format!(
+            "fewer rules than asked: the data gives {} distinct ones, not {wanted}",
+            rules.count
+        ));
+    }
+    if domains.shape().rows() > CLUSTERED_ROWS {
+        context.notice(format!("the rules' conditions come from a sample of {CLUSTERED_ROWS} rows"));
+    }
+    context.progress("finding rules", 1, 2)?;
+    let pencil = domains.shared(&format!("pencil of {key} {beta} {neighbors} {search:?}"), || {
+        let graph = common::domain_graphs(domains, neighbors, search)?;
+        context.check()?;
+        let regulariser =
+            common::plus_identity(rules.space.roughness(domains.rows(), &graph) * (beta * rules.gain), 1.0);
+        context.check()?;
+        Pencil::regularised(rules.space.scatter(domains.rows()), regulariser)
+    })?;
+    let mmd = match settings.text("mmd") {
+        "marginal" => Mmd::Marginal,
+        "conditional" => Mmd::Conditional,
+        _ => Mmd::Joint,
+    };
+    let weight = settings.real("alpha") * rules.gain;
+    let alignment = Alignment { space: &rules.space, pencil: &pencil, mmd, weight, center: true };
+    Ok(Box::new(alignment.fit(domains, settings, context)?))
+}
+
+fn rules(domains: &Domains, settings: &Settings, context: &Context) -> Result<Rules> {
+    let sample = rows::select(
+        domains.rows(),
+        &random::sample(domains.shape().rows(), CLUSTERED_ROWS, &mut context.rng(1)),
+    );
+    let fuzzifier = settings.optional_real("fuzzifier").map_or_else(|| safe_fuzzifier(sample.view()), Ok)?;
+    let partition = Partition::fit(sample.view(), settings.count("rules"), fuzzifier, context)?;
+    let conjunction =
+        if settings.text("conjunction") == "product" { Conjunction::Product } else { Conjunction::Geometric };
+    let antecedents = Antecedents::fit(sample.view(), &partition, settings.real("width"), conjunction);
+    let gain = sample.nrows() as f64 / antecedents.firing(sample.view()).pow2().sum();
+    Ok(Rules {
+        count: antecedents.rules(),
+        gain,
+        space: Space::new(Lift::Rules(antecedents), domains.rows())?,
+    })
+}

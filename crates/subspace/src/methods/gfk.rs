@@ -1,0 +1,48 @@
+//! The geodesic flow kernel (Gong et al. 2012): inner products integrated over all subspaces on the path from the
+//! source's principal subspace to the target's. The kernel has rank `2 · dim`, so it is kept as a map.
+
+use transom_core::{Context, Domains, Method, Result, Settings, load, preprocess};
+use transom_eval::SEARCH;
+use transom_linalg::{Matrix, Svd, matmul, rows};
+
+use crate::common::{self, DIM, UNIT};
+use crate::{Affine, Projection};
+
+pub static GFK: Method = Method {
+    name: "gfk",
+    title: "GFK",
+    summary: "Geodesic flow kernel: averages over the subspaces between the source's and the target's",
+    settings: &[DIM.or("20"), UNIT, SEARCH],
+    seeded: false,
+    preprocess: preprocess::adapting,
+    memory: common::linear_memory,
+    fit: |domains, settings, context| {
+        Ok(Box::new(common::linear_model(
+            domains,
+            flow(domains, settings, context)?,
+            None,
+            settings,
+            context,
+        )))
+    },
+    load: load::<Projection>,
+};
+
+/// Centres rows and maps them by `W`, where `W Wᵀ = ∫ Φ(t) Φ(t)ᵀ dt` over the path `Φ`.
+pub(super) fn flow(domains: &Domains, settings: &Settings, context: &Context) -> Result<Affine> {
+    let (source, target) = common::subspaces(domains, settings, context)?;
+    let angles = Svd::new(matmul(source.basis.t(), target.basis.view()).view())?;
+    let (starts, ends) =
+        (matmul(source.basis.view(), angles.u.view()), matmul(target.basis.view(), angles.v.view()));
+    let mut map = Matrix::zeros((starts.nrows(), 2 * starts.ncols()));
+    for (index, (start, end)) in starts.columns().into_iter().zip(ends.columns()).enumerate() {
+        // Each principal vector turns in its own plane. There the integral is diagonal along the bisector and the chord.
+        let (bisector, chord) = (&start + &end, &end - &start);
+        let (across, along) = (chord.dot(&chord).sqrt(), bisector.dot(&bisector).sqrt());
+        let angle = 2.0 * across.atan2(along);
+        let sinc = if angle > 1e-6 { angle.sin() / angle } else { 1.0 };
+        map.column_mut(2 * index).scaled_add(((1.0 + sinc) / 2.0).sqrt() / along, &bisector);
+        map.column_mut(2 * index + 1).scaled_add(((1.0 - sinc) / 2.0).sqrt() / across.max(1e-6), &chord);
+    }
+    Ok(Affine::centered(map, &rows::mean(domains.rows())))
+}

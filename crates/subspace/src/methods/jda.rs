@@ -1,0 +1,64 @@
+//! Joint distribution adaptation (Long et al. 2013), and its first round, transfer component analysis (Pan et al. 2011).
+//!
+//! Both keep the directions `a` of most variance for their discrepancy: `S a = w (λ I + Φᵀ M Φ) a`, where `M` is the
+//! MMD matrix of the domains (TCA), plus that of each class under the current pseudo-labels (JDA).
+
+use transom_core::{Context, Domains, Fitted, Method, Range, Result, Setting, Settings, load, preprocess};
+use transom_eval::SEARCH;
+
+use crate::Projection;
+use crate::align::{Alignment, Mmd};
+use crate::common::{self, DIM, GAMMA, LANDMARKS, ROUNDS, UNIT};
+use crate::pencil::Pencil;
+
+const LAMBDA: Setting =
+    Setting::new("lambda", "0.1", Range::Real(1e-9, 1e9), "Regularisation; smaller adapts more strongly");
+const KERNEL: Setting = Setting::new(
+    "kernel",
+    "primal",
+    Range::Choice(&["primal", "linear", "rbf"]),
+    "The kernel, or primal for none",
+);
+
+pub static TCA: Method = Method {
+    name: "tca",
+    title: "TCA",
+    summary: "Transfer component analysis: a projection that brings the domains' means together",
+    settings: &[DIM, LAMBDA, KERNEL, GAMMA, LANDMARKS, UNIT, SEARCH],
+    fit: |domains, settings, context| fit(Mmd::Marginal, domains, settings, context),
+    ..JDA
+};
+
+pub static JDA: Method = Method {
+    name: "jda",
+    title: "JDA",
+    summary: "Joint distribution adaptation: brings the domains' means and each class's means together",
+    settings: &[DIM, LAMBDA, KERNEL, ROUNDS, GAMMA, LANDMARKS, UNIT, SEARCH],
+    seeded: false,
+    preprocess: preprocess::adapting,
+    memory: common::space_memory,
+    fit: |domains, settings, context| fit(Mmd::Joint, domains, settings, context),
+    load: load::<Projection>,
+};
+
+fn fit(mmd: Mmd, domains: &Domains, settings: &Settings, context: &Context) -> Result<Box<dyn Fitted>> {
+    let (space, key) = common::space(domains, settings, context)?;
+    let primal = settings.text("kernel") == "primal";
+    let pencil = domains.shared(&format!("pencil of {key} {primal}"), || {
+        let scatter = space.scatter(domains.rows());
+        context.check()?;
+        if primal {
+            Pencil::primal(scatter)
+        } else {
+            Pencil::dual(scatter, &space.mean, domains.shape().rows())
+        }
+    })?;
+    let alignment = Alignment {
+        space: &space,
+        pencil: &pencil,
+        mmd,
+        weight: 1.0 / settings.real("lambda"),
+        center: false,
+    };
+    Ok(Box::new(alignment.fit(domains, settings, context)?))
+}

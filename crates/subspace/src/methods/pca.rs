@@ -1,0 +1,24 @@
+//! Principal components of the pooled domains: a projection that knows nothing of the shift.
+
+use transom_core::{Method, load, preprocess};
+use transom_eval::SEARCH;
+
+use crate::common::{self, DIM, UNIT};
+use crate::{Affine, Projection};
+
+pub static PCA: Method = Method {
+    name: "pca",
+    title: "PCA",
+    summary: "Principal components of the two domains pooled",
+    settings: &[DIM.or("30"), UNIT, SEARCH],
+    seeded: false,
+    preprocess: preprocess::adapting,
+    memory: common::linear_memory,
+    fit: |domains, settings, context| {
+        let principal = common::principal(domains, None, settings.count("dim"))?;
+        common::dim(settings, principal.basis.ncols(), context)?;
+        let map = Affine::centered(principal.basis.clone(), &principal.mean);
+        Ok(Box::new(common::linear_model(domains, map, None, settings, context)))
+    },
+    load: load::<Projection>,
+};

@@ -1,0 +1,101 @@
+//! The fitted form of every projection method: lift, project, scale, and take the nearest source row's label.
+
+use serde::{Deserialize, Serialize};
+use transom_core::{Domain, Domains, Fitted, Result, require};
+use transom_eval::Nearest;
+use transom_graph::Search;
+use transom_linalg::{Matrix, Vector, View, rows};
+
+use crate::Lift;
+
+/// `features · weights − offset`.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Affine {
+    pub weights: Matrix,
+    pub offset: Vector,
+}
+
+impl Affine {
+    pub(crate) fn linear(weights: Matrix) -> Self {
+        Self { offset: Vector::zeros(weights.ncols()), weights }
+    }
+
+    /// Projects features after subtracting `mean` from them.
+    pub(crate) fn centered(weights: Matrix, mean: &Vector) -> Self {
+        Self { offset: mean.dot(&weights), weights }
+    }
+
+    /// Lifts and projects `data`, and scales the rows to `unit` length if asked.
+    pub(crate) fn apply(&self, lift: &Lift, data: View, unit: bool) -> Matrix {
+        finish(lift.times(data, self.weights.view()), &self.offset, unit)
+    }
+
+    pub(crate) fn fits(&self, inputs: usize, outputs: usize) -> bool {
+        self.weights.dim() == (inputs, outputs) && self.offset.len() == outputs && outputs > 0
+    }
+}
+
+/// Subtracts `offset` from projected rows, and scales them to `unit` length if asked.
+pub(crate) fn finish(mut projected: Matrix, offset: &Vector, unit: bool) -> Matrix {
+    let offset = offset.to_vec();
+    rows::for_each(
+        &mut projected,
+        #[inline(always)]
+        |_, row| {
+            transom_linalg::simd::add_scaled(row, -1.0, &offset);
+            if unit {
+                rows::unit(row);
+            }
+        },
+    );
+    projected
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Projection {
+    pub lift: Lift,
+    /// With [`Lift::Rules`], the weights are the rules' consequents: a bias row and a row per feature, rule after rule.
+    pub map: Affine,
+    /// The source's own map, where it has one.
+    pub source_map: Option<Affine>,
+    /// Whether projected rows are scaled to unit length.
+    pub unit: bool,
+    /// The projected source.
+    pub nearest: Nearest,
+}
+
+impl Projection {
+    pub(crate) fn new(
+        domains: &Domains,
+        lift: Lift,
+        map: Affine,
+        source_map: Option<Affine>,
+        unit: bool,
+        search: Search,
+    ) -> Self {
+        let source = source_map.as_ref().unwrap_or(&map).apply(&lift, domains.source(), unit);
+        let nearest = Nearest::new(source, domains.labels().to_vec(), domains.classes()).with_search(search);
+        Self { lift, map, source_map, unit, nearest }
+    }
+}
+
+impl Fitted for Projection {
+    fn transform(&self, rows: View, domain: Domain) -> Matrix {
+        let own = self.source_map.as_ref().filter(|_| domain == Domain::Source);
+        own.unwrap_or(&self.map).apply(&self.lift, rows, self.unit)
+    }
+
+    fn probabilities(&self, rows: View) -> Matrix {
+        self.nearest.probabilities(self.transform(rows, Domain::Target).view())
+    }
+
+    fn check(&self, features: usize, classes: usize) -> Result<()> {
+        require(self.lift.fits(features), "the feature map")?;
+        let (inputs, outputs) = (self.lift.width(features), self.map.offset.len());
+        require(
+            self.source_map.iter().chain([&self.map]).all(|map| map.fits(inputs, outputs)),
+            "the projection",
+        )?;
+        self.nearest.check(outputs, classes)
+    }
+}

@@ -1,0 +1,200 @@
+//! The feature matrix `Φ` of the training rows, in whichever form is cheapest.
+//!
+//! Methods see only products with `Φ`, in the space's own coordinates, and [`Space::weights`] converts a
+//! solution for use on new rows. Every form keeps lengths, so regularisers mean the same in each.
+
+use ndarray::{Axis, s};
+use transom_core::{Context, Result};
+use transom_fuzzy::Antecedents;
+use transom_graph::Graph;
+use transom_linalg::{
+    Matrix, Pivots, Vector, View, matmul, matmul_into, random, root, rows, sum_blocks, symmetric_product,
+};
+
+use crate::{Kernel, Lift};
+
+/// Rule features of more values than this are computed a block at a time, and never held.
+const HELD_VALUES: usize = 1 << 23;
+/// Rows in such a block.
+const BLOCK: usize = 4096;
+
+#[derive(Debug)]
+enum Form {
+    /// The lifted rows, computed when needed.
+    Direct,
+    /// The lifted rows.
+    Held(Matrix),
+    /// More features than rows: a factor of their Gram matrix.
+    Gram(Matrix, Pivots),
+    /// A factor of the kernel matrix, or of its Nyström approximation. The pivots are the lift's landmarks.
+    Kernel(Matrix, Pivots),
+}
+
+/// Every method takes the same `data` that the space was made from.
+#[derive(Debug)]
+pub(crate) struct Space {
+    pub lift: Lift,
+    form: Form,
+    /// The mean row of `Φ`.
+    pub mean: Vector,
+}
+
+impl Space {
+    pub fn new(lift: Lift, data: View) -> Result<Self> {
+        let width = lift.width(data.ncols());
+        let form = if width > data.nrows() {
+            let (factor, pivots) = root(lift.gram(data))?;
+            Form::Gram(factor, pivots)
+        } else if matches!(lift, Lift::Identity) || data.nrows() * width > HELD_VALUES {
+            Form::Direct
+        } else {
+            Form::Held(lift.apply(data).into_owned())
+        };
+        Ok(Self::finish(lift, form, data))
+    }
+
+    /// Features whose inner products are an RBF kernel: exactly so, unless there are more rows than `landmarks`.
+    pub fn kernel(data: View, gamma: f64, landmarks: usize, context: &Context) -> Result<Self> {
+        let chosen = rows::select(data, &random::sample(data.nrows(), landmarks, &mut context.rng(1)));
+        let mut kernel = Kernel { landmarks: chosen, gamma };
+        let (mut factor, pivots) = root(kernel.apply(kernel.landmarks.view()))?;
+        kernel.landmarks = rows::select(kernel.landmarks.view(), &pivots.rows);
+        if data.nrows() > landmarks {
+            factor = rows::map_blocks(data, pivots.rows.len(), |block, mut out| {
+                out.assign(&pivots.triangle.solve_lower(kernel.apply(block).reversed_axes()).t());
+            });
+        }
+        Ok(Self::finish(Lift::Kernel(kernel), Form::Kernel(factor, pivots), data))
+    }
+
+    fn finish(lift: Lift, form: Form, data: View) -> Self {
+        let mut space = Self { lift, form, mean: Vector::zeros(0) };
+        let shares = Matrix::from_elem((data.nrows(), 1), 1.0 / data.nrows() as f64);
+        space.mean = space.contract(data, shares.view()).index_axis_move(Axis(1), 0);
+        space
+    }
+
+    /// All of `Φ`, unless it is computed in blocks.
+    pub fn whole<'a>(&'a self, data: View<'a>) -> Option<View<'a>> {
+        match (&self.form, &self.lift) {
+            (Form::Held(features) | Form::Gram(features, _) | Form::Kernel(features, _), _) => {
+                Some(features.view())
+            }
+            (Form::Direct, Lift::Identity) => Some(data),
+            (Form::Direct, _) => None,
+        }
+    }
+
+    /// `Φ a`.
+    pub fn project(&self, data: View, directions: View) -> Matrix {
+        match self.whole(data.view()) {
+            Some(features) => matmul(features, directions),
+            None => self.lift.times(data, directions),
+        }
+    }
+
+    /// `Φᵀ e`, for `weights` with a row for each row of `Φ`.
+    pub fn contract(&self, data: View, weights: View) -> Matrix {
+        match self.whole(data.view()) {
+            Some(features) => matmul(weights.t(), features).reversed_axes(),
+            None => sum_blocks(
+                data.nrows(),
+                256,
+                (self.lift.width(data.ncols()), weights.ncols()),
+                |range, sum| {
+                    let features = self.lift.apply(data.slice(s![range.clone(), ..]));
+                    matmul_into(sum.view_mut(), features.t(), weights.slice(s![range, ..]), 1.0);
+                },
+            ),
+        }
+    }
+
+    /// The scatter of `Φ` about its mean.
+    pub fn scatter(&self, data: View) -> Matrix {
+        match self.whole(data.view()) {
+            Some(features) => rows::scatter(features, &self.mean),
+            None => data.axis_chunks_iter(Axis(0), BLOCK).fold(self.zeros(), |sum, block| {
+                sum + rows::scatter(self.lift.apply(block).view(), &self.mean)
+            }),
+        }
+    }
+
+    /// `Φᵀ L Φ` for the Laplacian of a graph on the rows.
+    pub fn roughness(&self, data: View, graph: &Graph) -> Matrix {
+        match (self.whole(data.view()), &self.lift) {
+            (None, Lift::Rules(rules)) => {
+                let firing = rules.firing(data);
+                data.axis_chunks_iter(Axis(0), BLOCK).enumerate().fold(self.zeros(), |sum, (index, block)| {
+                    let features = rules.features(block);
+                    let mut rough = features.clone();
+                    rows::for_each(
+                        &mut rough,
+                        #[inline(always)]
+                        |i, out| {
+                            for (j, weight) in graph.adjacency().row(index * BLOCK + i) {
+                                Antecedents::add_features(
+                                    out,
+                                    -weight,
+                                    rows::row(firing.view(), j),
+                                    rows::row(data, j),
+                                );
+                            }
+                        },
+                    );
+                    sum + symmetric_product(features.t(), rough.view())
+                })
+            }
+            (whole, lift) => {
+                let features = whole.map_or_else(|| lift.apply(data.view()), Into::into);
+                symmetric_product(features.t(), graph.laplacian(features.view()).view())
+            }
+        }
+    }
+
+    fn zeros(&self) -> Matrix {
+        Matrix::zeros((self.mean.len(), self.mean.len()))
+    }
+
+    /// The weights on lifted rows that project them as `directions` projects `Φ`.
+    pub fn weights(&self, data: View, directions: Matrix) -> Matrix {
+        match &self.form {
+            Form::Direct | Form::Held(_) => directions,
+            Form::Kernel(_, pivots) => pivots.triangle.solve_upper(directions),
+            Form::Gram(_, pivots) => {
+                let basis = rows::select(data, &pivots.rows);
+                matmul(self.lift.apply(basis.view()).t(), pivots.triangle.solve_upper(directions).view())
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use transom_fuzzy::{Conjunction, Partition};
+    use transom_graph::Search;
+
+    use super::*;
+
+    #[test]
+    fn blocks_give_what_the_whole_matrix_gives() {
+        let mut rng = random::rng(1, 0);
+        let data = random::normal((BLOCK + 300, 5), &mut rng);
+        let data = data.view();
+        let partition = Partition::fit(data, 3, 1.5, &Context::new(0)).unwrap();
+        let lift = Lift::Rules(Antecedents::fit(data, &partition, 1.0, Conjunction::Geometric));
+        let spaces = [Space::new(lift.clone(), data).unwrap(), Space::finish(lift, Form::Direct, data)];
+        assert!(spaces[0].whole(data).is_some() && spaces[1].whole(data).is_none());
+        let (graph, directions) = (Graph::nearest(data, 4, Search::Exact), random::normal((18, 2), &mut rng));
+        let [whole, blocks] = spaces.each_ref().map(|space| {
+            [
+                space.scatter(data),
+                space.roughness(data, &graph),
+                space.project(data, directions.view()),
+                space.contract(data, data),
+            ]
+        });
+        for (whole, blocks) in whole.iter().zip(&blocks) {
+            assert!((whole - blocks).iter().all(|gap| gap.abs() < 1e-9));
+        }
+    }
+}
