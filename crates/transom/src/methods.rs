@@ -3,7 +3,20 @@
 use transom_core::{Error, Method, Result, did_you_mean};
 
 /// The first is the default.
-static METHODS: &[&Method] = &[&transom_eval::NEAREST];
+static METHODS: &[&Method] = &[
+    &transom_eval::NEAREST,
+    &transom_subspace::PCA,
+    &transom_subspace::TCA,
+    &transom_subspace::JDA,
+    &transom_subspace::FIMR,
+    &transom_subspace::GFK,
+    &transom_subspace::TSL,
+    &transom_subspace::TJM,
+    &transom_subspace::SA,
+    &transom_subspace::CORAL,
+    &transom_subspace::MEDA,
+    &transom_subspace::CMMS,
+];
 
 /// The methods that only a build with the `deep` feature has.
 const DEEP_NAMES: [&str; 10] =
