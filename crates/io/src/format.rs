@@ -6,12 +6,21 @@ use std::io::{self, Cursor, Read};
 use std::path::Path;
 
 use flate2::read::MultiGzDecoder;
+use transom_core::table::Table;
 use transom_core::{Error, Result};
+use zip::ZipArchive;
 
-use crate::arrays::{Entry, mat5, numpy};
+use crate::arrays::{Entry, mat5, mat73, numpy};
+use crate::guard::guarded;
+use crate::text::Delimiter;
+use crate::{columnar, workbook};
+
+type Stream = Box<dyn Read + Send>;
 
 pub enum Contents {
-    Text(Box<dyn Read + Send>),
+    /// With its delimiter, if that is certain.
+    Text(Stream, Option<Delimiter>),
+    Table(Box<Table>),
     Arrays(Vec<Entry>),
 }
 
@@ -40,22 +49,43 @@ pub fn open(path: &Path, names: &[String]) -> Result<Contents> {
     if let Some((_, what)) = UNSUPPORTED.iter().find(|(magic, _)| head.starts_with(magic)) {
         return Err(Error::input(format!("this is {what}")));
     }
+    let is_named_mat = path.extension().is_some_and(|extension| extension == "mat");
     if head.starts_with(numpy::MAGIC) {
-        Ok(Contents::Arrays(vec![numpy::read_npy("array", input)?]))
+        guarded(|| Ok(Contents::Arrays(vec![numpy::read_npy("array", input)?])))
     } else if head.starts_with(b"PK\x03\x04") {
-        numpy::read_npz(&read_all(input)?).map(Contents::Arrays)
-    } else if mat5::has_header(&head) || path.extension().is_some_and(|end| end == "mat") && head.contains(&0)
+        guarded(|| open_zip(&read_all(input)?, names))
+    } else if mat73::has_header(&head) {
+        guarded(|| mat73::read(read_all(input)?).map(Contents::Arrays))
+    } else if mat5::has_header(&head) || head.starts_with(b"MATLAB 5.0") || is_named_mat && head.contains(&0)
     {
         mat5::read(&read_all(input)?).map(Contents::Arrays)
-    } else if names.is_empty() {
-        Ok(Contents::Text(input))
+    } else if !names.is_empty() {
+        Err(Error::input(format!("this kind of file has no named parts; remove ':{}'", names.join(","))))
+    } else if head.starts_with(columnar::MAGIC) && head.iter().any(|&byte| byte < b'\t') {
+        Ok(Contents::Table(Box::new(columnar::read(read_all(input)?)?)))
     } else {
-        Err(Error::input(format!("a text file has no named parts; remove ':{}'", names.join(","))))
+        Ok(Contents::Text(input, None))
+    }
+}
+
+/// Workbooks and `.npz` files are both zip archives.
+fn open_zip(bytes: &[u8], names: &[String]) -> Result<Contents> {
+    let archive = ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
+    let has_member = |end: &str| archive.file_names_raw().any(|name| name.ends_with(end.as_bytes()));
+    if has_member(".npy") {
+        numpy::read_npz(archive).map(Contents::Arrays)
+    } else if has_member("workbook.xml") {
+        let csv = workbook::read(bytes, (!names.is_empty()).then(|| names.join(",")).as_deref())?;
+        Ok(Contents::Text(Box::new(Cursor::new(csv)), Some(Delimiter(b','))))
+    } else if has_member("content.xml") || has_member("workbook.bin") {
+        Err(Error::input("this is an .ods or .xlsb workbook; save it as .xlsx or CSV"))
+    } else {
+        Err(Error::input("this is a zip archive, but neither .xlsx nor .npz; unpack it first"))
     }
 }
 
 /// The first bytes of a stream, and the stream with those bytes put back.
-fn peek(mut input: Box<dyn Read + Send>) -> Result<(Vec<u8>, Box<dyn Read + Send>)> {
+fn peek(mut input: Stream) -> Result<(Vec<u8>, Stream)> {
     let head = read_all(input.by_ref().take(mat5::HEADER_BYTES as u64))?;
     Ok((head.clone(), Box::new(Cursor::new(head).chain(input))))
 }

@@ -4,10 +4,13 @@
 //! deciding which column is a label or a feature is the caller's job.
 
 mod arrays;
+mod columnar;
 mod format;
+mod guard;
 mod hint;
 pub mod limits;
 mod text;
+mod workbook;
 mod write;
 
 use std::path::{Path, PathBuf};
@@ -63,16 +66,16 @@ fn read(
     let origin = path.display().to_string();
     let located = |error: Error| error.at(&origin);
     let mut deliver = |table: Table| each(Table { origin: origin.clone(), ..table });
-    match format::open(&path, &names).map_err(located)? {
-        Contents::Arrays(entries) => deliver(arrays::choose(entries, &names, hint).map_err(located)?),
-        Contents::Text(input) => {
-            let mut reader = text::Reader::new(input, hint).map_err(located)?;
-            while let Some(chunk) = reader.next_chunk(chunk_cells).map_err(located)? {
-                deliver(chunk)?;
-            }
-            Ok(())
-        }
+    let (input, delimiter) = match format::open(&path, &names).map_err(located)? {
+        Contents::Arrays(entries) => return deliver(arrays::choose(entries, &names, hint).map_err(located)?),
+        Contents::Table(table) => return deliver(*table),
+        Contents::Text(input, delimiter) => (input, delimiter),
+    };
+    let mut reader = text::Reader::new(input, delimiter, hint).map_err(located)?;
+    while let Some(chunk) = reader.next_chunk(chunk_cells).map_err(located)? {
+        deliver(chunk)?;
     }
+    Ok(())
 }
 
 /// Every array of a MATLAB or NumPy file, with its name and shape. A struct's fields are named `struct.field`.
@@ -98,5 +101,5 @@ pub fn parse_matlab(bytes: &[u8], hint: &Hint) -> Result<Table> {
 
 /// Reads a table from delimited or svmlight text in memory.
 pub fn parse_text(bytes: &[u8], hint: &Hint) -> Result<Table> {
-    text::Reader::new(Box::new(bytes), hint)?.next_chunk(usize::MAX)?.ok_or_else(format::no_rows)
+    text::Reader::new(Box::new(bytes), None, hint)?.next_chunk(usize::MAX)?.ok_or_else(format::no_rows)
 }

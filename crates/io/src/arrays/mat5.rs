@@ -171,7 +171,7 @@ impl<'a> Elements<'a> {
         let (shape, name) = (self.sizes()?, self.name()?);
         let value = match class {
             _ if depth > limits::NESTING => Value::unsupported("nested too deeply"),
-            _ if flags & COMPLEX_FLAG != 0 => Value::unsupported("an array of complex numbers"),
+            _ if flags & COMPLEX_FLAG != 0 => Value::complex(),
             _ if NUMERIC_CLASSES.contains(&class) => Value::numbers(&shape, self.numbers()?)?,
             CHAR_CLASS => Value::characters(&shape, self.code_units()?)?,
             SPARSE_CLASS => self.sparse(&shape, flags & LOGICAL_FLAG != 0)?,

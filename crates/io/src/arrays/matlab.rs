@@ -1,10 +1,8 @@
 //! MATLAB's kinds of array, whichever file format held them.
 
 use transom_core::{Error, Result};
-use transom_linalg::Csr;
 
-use super::{Array, Entry, shape_text, shaped};
-use crate::format::damaged;
+use super::{Array, Entry, compressed_columns, shaped};
 use crate::limits;
 
 pub enum Value {
@@ -17,6 +15,10 @@ pub enum Value {
 impl Value {
     pub fn unsupported(what: &str) -> Self {
         Self::Unsupported(what.into())
+    }
+
+    pub fn complex() -> Self {
+        Self::unsupported("an array of complex numbers")
     }
 
     /// An object such as a `string`, `categorical` or `table`, whose layout MATLAB does not publish.
@@ -47,32 +49,8 @@ impl Value {
         Ok(Self::Array(Array::Text(shaped(&[rows.len()], true, rows)?)))
     }
 
-    /// A sparse matrix in compressed columns: column `j` holds the entries from `starts[j]` to `starts[j + 1]`.
     pub fn sparse(shape: &[usize], starts: &[f64], rows: &[f64], values: &[f64]) -> Result<Self> {
-        let &[height, width] = shape else { return Err(damaged("a sparse array is not a matrix")) };
-        if height.max(width) > limits::COLUMNS {
-            let (size, limit) = (shape_text(shape), limits::COLUMNS);
-            return Err(Error::input(format!(
-                "a sparse matrix of {size} is past the limit of {limit} a side"
-            )));
-        }
-        let inconsistent = || damaged("the indices of a sparse matrix do not fit it");
-        if starts.len() != width + 1 {
-            return Err(inconsistent());
-        }
-        let mut transposed = Csr::new(height);
-        for bounds in starts.windows(2) {
-            let span = bounds[0] as usize..bounds[1] as usize;
-            let (rows, values) = rows.get(span.clone()).zip(values.get(span)).ok_or_else(inconsistent)?;
-            let mut column: Vec<(u32, f64)> =
-                rows.iter().map(|&row| row as u32).zip(values.iter().copied()).collect();
-            column.sort_by_key(|entry| entry.0);
-            let in_range = rows.iter().all(|row| (0.0..height as f64).contains(row));
-            if !in_range || column.windows(2).any(|pair| pair[0].0 == pair[1].0) {
-                return Err(inconsistent());
-            }
-            transposed.push_row(column);
-        }
+        let transposed = compressed_columns(shape, starts, rows, values)?;
         Ok(Self::Array(Array::Sparse { transposed }))
     }
 

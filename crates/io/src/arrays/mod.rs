@@ -3,6 +3,7 @@
 mod choose;
 mod element;
 pub mod mat5;
+pub mod mat73;
 mod matlab;
 pub mod numpy;
 
@@ -13,6 +14,7 @@ use transom_linalg::Csr;
 pub use choose::{choose, single};
 
 use crate::format::damaged;
+use crate::limits;
 
 /// An array with the axes that MATLAB or NumPy shows, in the memory order of its file.
 #[derive(Debug, Clone, PartialEq)]
@@ -37,7 +39,7 @@ impl Array {
 
     /// The numbers, dense and in row-major order.
     pub fn into_numbers(self) -> Result<ArrayD<f64>> {
-        crate::limits::cells(&self.shape())?;
+        limits::cells(&self.shape())?;
         match self {
             Self::Dense(array) if array.is_standard_layout() => Ok(array),
             Self::Dense(array) => Ok(array.as_standard_layout().into_owned()),
@@ -86,8 +88,35 @@ pub fn shape_text(shape: &[usize]) -> String {
 
 fn shaped<T>(shape: &[usize], column_major: bool, values: Vec<T>) -> Result<ArrayD<T>> {
     let count = values.len();
-    if crate::limits::cells(shape)? != count {
+    if limits::cells(shape)? != count {
         return Err(damaged(format_args!("an array of {} holds {count} values", shape_text(shape))));
     }
     ArrayD::from_shape_vec(IxDyn(shape).set_f(column_major), values).map_err(damaged)
+}
+
+/// The transpose of a sparse matrix whose column `j` holds the entries from `starts[j]` to `starts[j + 1]`.
+fn compressed_columns(shape: &[usize], starts: &[f64], rows: &[f64], values: &[f64]) -> Result<Csr> {
+    let &[height, width] = shape else { return Err(damaged("a sparse array is not a matrix")) };
+    if height.max(width) > limits::COLUMNS {
+        let (size, limit) = (shape_text(shape), limits::COLUMNS);
+        return Err(Error::input(format!("a sparse matrix of {size} is past the limit of {limit} a side")));
+    }
+    let inconsistent = || damaged("the indices of a sparse matrix do not fit it");
+    if starts.len() != width + 1 {
+        return Err(inconsistent());
+    }
+    let mut transposed = Csr::new(height);
+    for bounds in starts.windows(2) {
+        let span = bounds[0] as usize..bounds[1] as usize;
+        let (rows, values) = rows.get(span.clone()).zip(values.get(span)).ok_or_else(inconsistent)?;
+        let mut column: Vec<(u32, f64)> =
+            rows.iter().map(|&row| row as u32).zip(values.iter().copied()).collect();
+        column.sort_by_key(|entry| entry.0);
+        let in_range = rows.iter().all(|row| (0.0..height as f64).contains(row));
+        if !in_range || column.windows(2).any(|pair| pair[0].0 == pair[1].0) {
+            return Err(inconsistent());
+        }
+        transposed.push_row(column);
+    }
+    Ok(transposed)
 }

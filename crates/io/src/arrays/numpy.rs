@@ -6,7 +6,7 @@ use npyz::{DType, Endianness, NpyHeader, Order, TypeChar};
 use transom_core::Result;
 
 use super::element::{Element, Kind};
-use super::{Array, Entry, shape_text, shaped};
+use super::{Array, Entry, compressed_columns, shape_text, shaped};
 use crate::format::{damaged, read_all, unreadable};
 use crate::limits;
 
@@ -15,8 +15,7 @@ pub const MAGIC: &[u8] = b"\x93NUMPY";
 const PIECE_BYTES: u64 = 1 << 18;
 const HEADER_BYTES: u32 = 1 << 16;
 
-pub fn read_npz(bytes: &[u8]) -> Result<Vec<Entry>> {
-    let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
+pub fn read_npz(mut archive: zip::ZipArchive<Cursor<&[u8]>>) -> Result<Vec<Entry>> {
     let mut entries = Vec::new();
     for index in 0..archive.len() {
         let name = archive.name_for_index(index).and_then(|name| name.ok()).unwrap_or_default().into_owned();
@@ -24,7 +23,31 @@ pub fn read_npz(bytes: &[u8]) -> Result<Vec<Entry>> {
             entries.push(read_npy(name, archive.by_index(index).map_err(damaged)?)?);
         }
     }
-    Ok(entries)
+    Ok(scipy_sparse(&entries)?.map_or(entries, |matrix| vec![matrix]))
+}
+
+/// The matrix that these arrays are the parts of, if SciPy's `save_npz` wrote them.
+fn scipy_sparse(entries: &[Entry]) -> Result<Option<Entry>> {
+    let part = |name| entries.iter().find(|entry| entry.name == name)?.array.as_ref().ok();
+    let numbers = |name| match part(name) {
+        Some(Array::Dense(array)) => array.as_slice(),
+        _ => None,
+    };
+    let (Some(Array::Text(format)), Some(&[height, width])) = (part("format"), numbers("shape")) else {
+        return Ok(None);
+    };
+    let (height, width) = (height as usize, width as usize);
+    let array =
+        match (format.first().map(String::as_str), numbers("indptr"), numbers("indices"), numbers("data")) {
+            (Some("csc"), Some(starts), Some(rows), Some(values)) => {
+                Ok(Array::Sparse { transposed: compressed_columns(&[height, width], starts, rows, values)? })
+            }
+            (Some("csr"), Some(starts), Some(columns), Some(values)) => Ok(Array::Sparse {
+                transposed: compressed_columns(&[width, height], starts, columns, values)?.transpose(),
+            }),
+            _ => Err("a sparse matrix in another form than CSR or CSC".into()),
+        };
+    Ok(Some(Entry { name: "matrix".into(), array }))
 }
 
 pub fn read_npy(name: &str, mut input: impl Read) -> Result<Entry> {

@@ -64,9 +64,13 @@ pub fn is_comment(first_cell: &[u8]) -> bool {
 }
 
 impl Layout {
-    pub fn detect(head: &[u8], hint: &Hint) -> Result<Self> {
+    pub fn detect(head: &[u8], delimiter: Option<Delimiter>, hint: &Hint) -> Result<Self> {
         refuse_other_text(head)?;
-        let (delimiter, rows) = split_best(head, hint)?;
+        let delimiter = delimiter.unwrap_or_else(|| best_delimiter(head));
+        let rows = match sample(head, delimiter) {
+            (rows, Some(error)) if rows.len() < 2 => return Err(error),
+            (rows, _) => rows,
+        };
         let fields = usual_length(&rows).0;
         if fields > limits::COLUMNS {
             return Err(Error::input(format!("the table is past the limit of {} columns", limits::COLUMNS)));
@@ -160,8 +164,8 @@ fn usual_length(rows: &[Row]) -> (usize, f64) {
         .map_or((1, 0.0), |(length, count)| (length, count as f64 / total as f64))
 }
 
-/// The delimiter that splits the lines most evenly, and the sample that it gives.
-fn split_best<'a>(head: &'a [u8], hint: &Hint) -> Result<(Delimiter, Vec<Row<'a>>)> {
+/// The delimiter that splits the lines most evenly and cleanly.
+fn best_delimiter(head: &[u8]) -> Delimiter {
     let mut best: Option<(f64, Delimiter, Vec<Row>)> = None;
     for delimiter in DELIMITERS.into_iter().filter(|delimiter| head.contains(&delimiter.0)) {
         // Blanks also pad other delimiters, so they count only where no sign splits the lines.
@@ -180,13 +184,7 @@ fn split_best<'a>(head: &'a [u8], hint: &Hint) -> Result<(Delimiter, Vec<Row<'a>
             best = Some((score, delimiter, rows));
         }
     }
-    if let Some((_, delimiter, rows)) = best.filter(|_| hint.columns.len() != 1 || head.contains(&b',')) {
-        return Ok((delimiter, rows));
-    }
-    match sample(head, Delimiter(b',')) {
-        (rows, error) if rows.is_empty() => Err(error.unwrap_or_else(no_rows)),
-        (rows, _) => Ok((Delimiter(b','), rows)),
-    }
+    best.map_or(Delimiter(b','), |best| best.1)
 }
 
 /// Whether cells look like `5 2`, which is what splitting `1,5 2,5` at its commas leaves.

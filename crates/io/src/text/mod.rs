@@ -17,6 +17,8 @@ use transom_core::{Error, Result};
 use crate::format::no_rows;
 use crate::{Hint, limits};
 use blocks::{Block, Blocks};
+pub use cell::is_missing;
+pub use fields::Delimiter;
 
 /// Gathers blocks of lines into tables.
 trait Parser {
@@ -34,12 +36,13 @@ pub struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(input: Box<dyn Read + Send + 'a>, hint: &Hint) -> Result<Self> {
+    /// Without a `delimiter`, the text decides what it is.
+    pub fn new(input: Box<dyn Read + Send + 'a>, delimiter: Option<Delimiter>, hint: &Hint) -> Result<Self> {
         let mut blocks = Blocks::new(input)?;
-        let parser: Box<dyn Parser> = if svmlight::recognise(blocks.head()) {
+        let parser: Box<dyn Parser> = if delimiter.is_none() && svmlight::recognise(blocks.head()) {
             Box::new(svmlight::Svmlight::new())
         } else {
-            let layout = layout::Layout::detect(blocks.head(), hint)?;
+            let layout = layout::Layout::detect(blocks.head(), delimiter, hint)?;
             blocks.start_at(layout.body_start, layout.delimiter);
             Box::new(delimited::Delimited::new(layout, hint))
         };
