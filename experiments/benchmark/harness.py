@@ -25,7 +25,8 @@ class Row:
 
     def __str__(self) -> str:
         ratio = self.peer_seconds / self.seconds
-        return f"| {self.case} | {self.seconds:.3g} | {self.peer} | {self.peer_seconds:.3g} | {ratio:.1f}x | {self.note} |"
+        cells = [self.case, f"{self.seconds:.3g}", self.peer, f"{self.peer_seconds:.3g}", f"{ratio:.1f}x", self.note]
+        return f"| {' | '.join(cells)} |"
 
 
 def data_folder() -> Path:
