@@ -1,8 +1,7 @@
 //! The data that a method is fitted to.
 
 use std::any::Any;
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use ndarray::s;
 use transom_linalg::{Matrix, View};
@@ -39,7 +38,15 @@ pub struct Domains {
     rows: Matrix,
     labels: Vec<usize>,
     classes: usize,
-    shared: Mutex<HashMap<String, Arc<dyn Any + Send + Sync>>>,
+    /// The most recently used comes first.
+    shared: Mutex<Vec<Shared>>,
+}
+
+#[derive(Debug)]
+struct Shared {
+    key: String,
+    uses_labels: bool,
+    value: Arc<dyn Any + Send + Sync>,
 }
 
 impl Domains {
@@ -127,18 +134,76 @@ impl Domains {
         key: &str,
         make: impl FnOnce() -> Result<T>,
     ) -> Result<Arc<T>> {
-        let store = || self.shared.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(value) = store().get(key).and_then(|value| value.clone().downcast().ok()) {
-            return Ok(value);
-        }
+        self.share(key, true, make)
+    }
+
+    /// As [`Self::shared`], for a value that does not depend on the labels, and so outlives [`Self::relabel`].
+    pub fn shared_by_rows<T: Any + Send + Sync>(
+        &self,
+        key: &str,
+        make: impl FnOnce() -> Result<T>,
+    ) -> Result<Arc<T>> {
+        self.share(key, false, make)
+    }
+
+    fn share<T: Any + Send + Sync>(
+        &self,
+        key: &str,
+        uses_labels: bool,
+        make: impl FnOnce() -> Result<T>,
+    ) -> Result<Arc<T>> {
+        let kept = self
+            .store()
+            .iter()
+            .find(|kept| kept.key == key)
+            .and_then(|kept| kept.value.clone().downcast().ok());
         // The lock is not held meanwhile: a waiting thread could be the one that `make` has handed work to.
-        let value = Arc::new(make()?);
-        store().insert(key.to_owned(), value.clone());
+        let value = kept.map_or_else(|| make().map(Arc::new), Ok)?;
+        let mut store = self.store();
+        store.retain(|kept| kept.key != key);
+        store.insert(0, Shared { key: key.to_owned(), uses_labels, value: value.clone() });
         Ok(value)
+    }
+
+    fn store(&self) -> MutexGuard<'_, Vec<Shared>> {
+        self.shared.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The same rows under other labels, with the shared work that depends on the rows alone.
+    pub fn relabel(self, labels: Vec<usize>) -> Result<Self> {
+        let mut shared = std::mem::take(&mut *self.store());
+        shared.retain(|kept| !kept.uses_labels && labels.len() == self.labels.len());
+        Ok(Self { shared: Mutex::new(shared), ..Self::new(self.rows, labels)? })
+    }
+
+    /// Frees all but the `count` pieces of shared work that were used last.
+    pub fn keep_recent(&self, count: usize) {
+        self.store().truncate(count);
     }
 
     /// Frees all shared work.
     pub fn forget(&self) {
-        self.shared.lock().unwrap_or_else(PoisonError::into_inner).clear();
+        self.keep_recent(0);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn shared_work_goes_when_it_is_old_or_its_labels_change() {
+        let domains = Domains::new(Matrix::zeros((3, 1)), vec![0, 1]).unwrap();
+        let by_rows = |domains: &Domains, key, fresh: u8| *domains.shared_by_rows(key, || Ok(fresh)).unwrap();
+        assert_eq!(
+            [by_rows(&domains, "a", 1), by_rows(&domains, "b", 2), by_rows(&domains, "a", 3)],
+            [1, 2, 1]
+        );
+        domains.keep_recent(1);
+        assert_eq!([by_rows(&domains, "a", 4), by_rows(&domains, "b", 5)], [1, 5]);
+
+        domains.shared("c", || Ok(6)).unwrap();
+        let domains = domains.relabel(vec![1, 0]).unwrap();
+        assert_eq!((by_rows(&domains, "a", 7), *domains.shared("c", || Ok(8)).unwrap()), (1, 8));
     }
 }

@@ -10,26 +10,46 @@ use crate::{metrics, nearest_labels};
 /// One source row in this many, of each class, is held out.
 const HELD_OUT: usize = 3;
 
-/// Circular validation: adapts back from the target, labelled as `predicted`, and returns the mean recall of
-/// the source's classes. `fit` runs the method with the settings that gave `predicted`.
-pub fn circular(
-    domains: &Domains,
-    predicted: &[usize],
-    fit: impl FnOnce(&Domains) -> Result<Box<dyn Fitted>>,
-) -> Result<f64> {
-    let mut present = predicted.to_vec();
-    present.sort_unstable();
-    present.dedup();
-    let recovered = if let [only] = present[..] {
-        vec![only; domains.labels().len()]
-    } else {
-        let labels = predicted.iter().map(|class| present.partition_point(|other| other < class)).collect();
-        let back = Domains::from_parts(domains.target(), labels, domains.source())?;
-        let classes = rows::argmax(fit(&back)?.probabilities(back.target()).view());
-        classes.into_iter().map(|class| present[class]).collect()
-    };
-    let scores = metrics::per_class(domains.labels(), &recovered, domains.classes());
-    Ok(scores.iter().map(|class| class.recall).sum::<f64>() / scores.len() as f64)
+/// Circular validation: how much of the source's labelling comes back from the target's predicted labels.
+///
+/// One value serves one [`Domains`], so that the fits back to it share work.
+#[derive(Debug, Default)]
+pub struct Circular {
+    back: Option<Domains>,
+}
+
+impl Circular {
+    /// The mean recall of the source's classes. `fit` runs the method with the settings that gave `predicted`.
+    pub fn score(
+        &mut self,
+        domains: &Domains,
+        predicted: &[usize],
+        fit: impl FnOnce(&Domains) -> Result<Box<dyn Fitted>>,
+    ) -> Result<f64> {
+        let mut present = predicted.to_vec();
+        present.sort_unstable();
+        present.dedup();
+        let recovered = if let [only] = present[..] {
+            vec![only; domains.labels().len()]
+        } else {
+            let labels =
+                predicted.iter().map(|class| present.partition_point(|other| other < class)).collect();
+            let back = match self.back.take() {
+                Some(back) => back.relabel(labels)?,
+                None => Domains::from_parts(domains.target(), labels, domains.source())?,
+            };
+            let back = self.back.insert(back);
+            let classes = rows::argmax(fit(back)?.probabilities(back.target()).view());
+            classes.into_iter().map(|class| present[class]).collect()
+        };
+        let scores = metrics::per_class(domains.labels(), &recovered, domains.classes());
+        Ok(scores.iter().map(|class| class.recall).sum::<f64>() / scores.len() as f64)
+    }
+
+    /// The swapped domains of the last score.
+    pub fn domains(&self) -> Option<&Domains> {
+        self.back.as_ref()
+    }
 }
 
 /// Importance-weighted validation: accuracy on held-out source rows, weighted to look like the target.
@@ -109,7 +129,8 @@ mod tests {
     #[test]
     fn circular_validation_counts_the_classes_that_come_back() {
         let domains = line(&[1.0, 11.0, 21.0]);
-        let score = |predicted: [usize; 3]| circular(&domains, &predicted, nearest).unwrap();
+        let mut circular = Circular::default();
+        let mut score = |predicted: [usize; 3]| circular.score(&domains, &predicted, nearest).unwrap();
         assert_eq!(score([0, 1, 2]), 1.0);
         assert_eq!(score([0, 2, 2]), 2.0 / 3.0);
         assert_eq!(score([1, 1, 1]), 1.0 / 3.0);
