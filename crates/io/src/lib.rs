@@ -15,7 +15,7 @@ mod write;
 
 use std::path::{Path, PathBuf};
 
-use transom_core::table::Table;
+use transom_core::table::{Labels, Table};
 use transom_core::{Error, Result};
 
 pub use arrays::{Array, Entry};
@@ -92,6 +92,13 @@ pub fn read_arrays(path: &Path) -> Result<Vec<Entry>> {
 pub fn read_array(spec: &str) -> Result<Array> {
     let (path, names) = split_spec(spec);
     arrays::single(read_arrays(&path)?, &names).map_err(|error| error.at(path.display()))
+}
+
+/// The array of that `name` in a MATLAB or NumPy file, as a label for each row.
+pub fn read_labels(path: &Path, name: &str) -> Result<Labels> {
+    let array = arrays::single(read_arrays(path)?, &[name.to_owned()]);
+    let entry = array.map(|array| Entry { name: name.to_owned(), array: Ok(array) });
+    entry.and_then(arrays::to_labels).map_err(|error| error.at(path.display()))
 }
 
 /// Reads a table from the bytes of a MATLAB 5 file.

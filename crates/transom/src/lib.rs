@@ -29,7 +29,7 @@ mod pipeline;
 mod scores;
 
 pub use adapt::{Options, Outcome, adapt};
-pub use gate::{ColumnChoices, Field, Role, Schema, admit, table};
+pub use gate::{ColumnChoices, Field, Role, Schema, admit, column, table};
 pub use methods::{baseline, default_method, is_deep, method, methods};
 pub use model::{Feed, Model, Predictions};
 pub use pipeline::{Prepared, Problem};

@@ -171,7 +171,7 @@ fn evident_labels(entries: &[Entry], candidates: &[usize], features: usize) -> R
         .ok_or_else(|| unclear("labels", entries))
 }
 
-fn to_labels(entry: Entry) -> Result<Labels> {
+pub fn to_labels(entry: Entry) -> Result<Labels> {
     let refusal = Error::input(format!("{entry} is neither a vector of labels nor a one-hot matrix"));
     let is_vector = long_axes(&entry.shape()) <= 1;
     match entry.into_array()? {

@@ -11,7 +11,7 @@ use ndarray::{ArrayD, IxDyn, ShapeBuilder};
 use transom_core::{Error, Result};
 use transom_linalg::Csr;
 
-pub use choose::{choose, single};
+pub use choose::{choose, single, to_labels};
 
 use crate::format::damaged;
 use crate::limits;

@@ -9,7 +9,7 @@ mod schema;
 mod survey;
 
 use ndarray::{ArrayBase, Data, Ix2};
-use transom_core::table::Table;
+use transom_core::table::{Labels, Table};
 use transom_core::{Error, Result, did_you_mean};
 use transom_linalg::Numbers;
 
@@ -33,6 +33,13 @@ pub struct ColumnChoices {
 /// A matrix of any layout as a table with one sample a row. Messages call it `origin`.
 pub fn table<T: Copy + Into<f64>>(origin: &str, rows: &ArrayBase<impl Data<Elem = T>, Ix2>) -> Table {
     Table::new(origin, Numbers::Dense(rows.mapv(Into::into)))
+}
+
+/// The cells of one column as labels. It is named as in [`ColumnChoices`].
+pub fn column(table: &Table, name: &str) -> Result<Labels> {
+    cells::find(table, name)
+        .map(|column| cells::labels(table, column))
+        .ok_or_else(|| no_such_column(table, name))
 }
 
 /// Checks the two tables and turns them into a problem. The target's labels, if it has any, come back apart.
