@@ -1,1 +1,51 @@
 //! Experiments: grids, seeds, resuming and result tables.
+//!
+//! An [`Experiment`] file becomes a [`Plan`] of cells, one for each fit. Cells that can share work form a
+//! [`Group`], which runs anywhere and gives plain [`Record`]s. A [`Store`] appends those to a folder, and knows
+//! which groups are left. [`Results`] merges folders, and a [`Summary`] is what [`table::render`] prints.
+//!
+//! ```no_run
+//! use std::path::Path;
+//! use transom_lab::{Experiment, Plan, Shard, Store, Summary, catalog, table};
+//!
+//! let experiment = Experiment::read(Path::new("experiments/classic.toml"))?;
+//! let plan = Plan::new(experiment, &catalog::data_folder(None)?)?;
+//! let mut store = Store::open(Path::new("results/classic"), &plan, Shard::ALL)?;
+//! for group in store.pending(&plan) {
+//!     plan.run(&group, &transom::Context::default(), |record| store.append(record))?;
+//! }
+//! print!("{}", table::render(&Summary::new(&store.finish()?, None)?, table::Format::Terminal)?);
+//! # Ok::<(), transom::Error>(())
+//! ```
+
+pub mod catalog;
+mod checksum;
+mod document;
+mod experiment;
+mod inputs;
+mod plan;
+mod pool;
+mod results;
+mod runner;
+mod store;
+pub mod stored;
+mod summary;
+pub mod table;
+
+use std::path::Path;
+
+pub use experiment::Experiment;
+pub use plan::{Group, Plan};
+pub use results::{Results, Row};
+pub use store::Store;
+pub use stored::{Outcome, Record, Selection, Shard};
+pub use summary::{Score, Series, Summary};
+use transom_core::Error;
+
+fn unreadable(path: &Path, error: std::io::Error) -> Error {
+    Error::input(format!("cannot read {}: {error}", path.display()))
+}
+
+fn unwritable(path: &Path, error: std::io::Error) -> Error {
+    Error::failed(format!("cannot write {}: {error}", path.display()))
+}

@@ -2,9 +2,12 @@
 
 mod adapt;
 mod completions;
+mod data;
 mod demo;
 mod methods;
 mod predict;
+mod report;
+mod run;
 mod transform;
 
 use transom::Result;
@@ -17,6 +20,9 @@ pub enum Command {
     Adapt(adapt::Args),
     Predict(predict::Args),
     Transform(transform::Args),
+    Run(run::Args),
+    Report(report::Args),
+    Data(data::Args),
     Methods(methods::Args),
     Completions(completions::Args),
 }
@@ -28,6 +34,9 @@ impl Command {
             Self::Adapt(args) => adapt::run(args, console),
             Self::Predict(args) => predict::run(args, console),
             Self::Transform(args) => transform::run(args, console),
+            Self::Run(args) => run::run(args, console),
+            Self::Report(args) => report::run(args, console),
+            Self::Data(args) => data::run(args, console),
             Self::Methods(args) => methods::run(args, console),
             Self::Completions(args) => completions::run(args, console),
         }

@@ -1,0 +1,61 @@
+//! `transom report`: folders of results to one table.
+
+use std::path::PathBuf;
+
+use transom::{Error, Result};
+use transom_lab::table::{Format, render};
+use transom_lab::{Results, Summary};
+
+use crate::console::Console;
+
+/// Merge the results of runs or shards, and print their table
+#[derive(clap::Args)]
+pub struct Args {
+    /// Folders that `transom run` wrote
+    #[arg(value_name = "DIR", required = true)]
+    folders: Vec<PathBuf>,
+    #[command(flatten)]
+    table: TableArgs,
+    /// Write the merged rows, with the columns of results.csv
+    #[arg(long, value_name = "FILE")]
+    results: Option<PathBuf>,
+    /// Print what there is, even if a shard is missing or unfinished
+    #[arg(long)]
+    partial: bool,
+}
+
+#[derive(clap::Args)]
+pub struct TableArgs {
+    /// The table's format: terminal, csv, markdown or latex
+    #[arg(long, default_value = "terminal")]
+    format: Format,
+    /// The method that the others are tested against [default: the experiment's, else no adaptation]
+    #[arg(long, value_name = "METHOD")]
+    against: Option<String>,
+}
+
+impl TableArgs {
+    pub fn summarise(&self, results: &Results) -> Result<Summary> {
+        Summary::new(results, self.against.as_deref())
+    }
+
+    pub fn print(&self, results: &Results, console: &Console) -> Result<()> {
+        console.print(render(&self.summarise(results)?, self.format)?.trim_end())
+    }
+}
+
+pub fn run(args: Args, console: &Console) -> Result<()> {
+    let results = Results::read(&args.folders)?;
+    match results.missing() {
+        Some(missing) if !args.partial => {
+            return Err(Error::input(format!(
+                "{missing}; run the rest, or print what there is with --partial"
+            )));
+        }
+        missing => console.notices(missing),
+    }
+    if let Some(path) = &args.results {
+        results.write_rows(path)?;
+    }
+    args.table.print(&results, console)
+}

@@ -1,0 +1,180 @@
+//! An experiment's data files: found, fingerprinted, read once, filtered and passed through the gate.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use serde_json::{Value, json};
+use transom::{ColumnChoices, Labels, Problem, Table, Truth};
+use transom_core::{Error, Result, did_you_mean};
+use transom_io::{Hint, read_labels, read_table, split_spec};
+
+use crate::catalog::Catalog;
+use crate::experiment::{DataSet, Part, Task};
+use crate::pool::pool;
+use crate::{checksum, unreadable};
+
+#[derive(Debug, Default)]
+pub(crate) struct Inputs {
+    /// By the folder of the experiment file, and the name that it gives.
+    files: BTreeMap<(PathBuf, String), Found>,
+    tables: Mutex<Vec<(String, Hint, Arc<Table>)>>,
+}
+
+#[derive(Debug)]
+struct Found {
+    /// The path with any `:X,y` suffix.
+    spec: String,
+    checksum: String,
+}
+
+impl Inputs {
+    pub fn find(tasks: &[Task], data: &Path) -> Result<Self> {
+        let (mut inputs, mut absent) = (Self::default(), Vec::new());
+        for part in tasks.iter().flat_map(|task| task.sources.iter().chain([&task.target])) {
+            let key = (part.beside.clone(), part.file.clone());
+            if inputs.files.contains_key(&key) {
+                continue;
+            }
+            let specs = [data, &part.beside].map(|folder| folder.join(&part.file).display().to_string());
+            let Some(spec) = specs.into_iter().find(|spec| split_spec(spec).0.is_file()) else {
+                absent.push(part);
+                continue;
+            };
+            let path = split_spec(&spec).0;
+            let checksum =
+                checksum::of_file(&path).map_err(|error| unreadable(&path, error).at(&part.place))?;
+            inputs.files.insert(key, Found { spec, checksum });
+        }
+        match absent.first() {
+            None => Ok(inputs),
+            Some(part) => {
+                let (name, remedy) = (split_spec(&part.file).0, remedy(&absent, data)?);
+                let message =
+                    format!("{} is not in {} or beside this file; {remedy}", name.display(), data.display());
+                Err(Error::input(message).at(&part.place))
+            }
+        }
+    }
+
+    fn found(&self, part: &Part) -> &Found {
+        &self.files[&(part.beside.clone(), part.file.clone())]
+    }
+
+    pub fn checksums(&self) -> BTreeMap<String, String> {
+        self.files.iter().map(|((_, name), found)| (name.clone(), found.checksum.clone())).collect()
+    }
+
+    /// All that decides a task's rows and labels. Where the files lie is no part of it.
+    pub fn identity(&self, task: &Task, set: &DataSet) -> Value {
+        let part = |part: &Part| {
+            json!([self.found(part).checksum, split_spec(&self.found(part).spec).1, part.filters])
+        };
+        json!([task.sources.iter().map(part).collect::<Vec<_>>(), part(&task.target), set.label, set.ignore])
+    }
+
+    pub fn admit(&self, task: &Task, set: &DataSet) -> Result<(Problem, Truth)> {
+        let located = |error: Error| error.at(format!("{}: task {}", task.place, task.name));
+        let mut source = self.rows(&task.sources[0], Hint::source())?;
+        for part in &task.sources[1..] {
+            let more = self.rows(part, Hint { domain: Hint::source().domain, ..Hint::target_of(&source) })?;
+            source = pool(source, more).map_err(located)?;
+        }
+        let target = self.rows(&task.target, Hint::target_of(&source))?;
+        let dividing = dividing_columns(task).filter(|column| transom::column(&source, column).is_ok());
+        let choices = ColumnChoices {
+            label: set.label.clone(),
+            ignore: set.ignore.iter().chain(dividing).cloned().collect(),
+        };
+        match transom::admit(source, target, &choices).map_err(located)? {
+            (problem, Some(truth)) => Ok((problem, truth)),
+            (_, None) => Err(located(Error::input(
+                "the target has no labels to score against; 'transom adapt' predicts an unlabelled target",
+            ))),
+        }
+    }
+
+    /// The rows that pass the part's filters.
+    fn rows(&self, part: &Part, hint: Hint) -> Result<Table> {
+        let spec = &self.found(part).spec;
+        let table = self.table(spec, hint).map_err(|error| error.at(&part.place))?;
+        if part.filters.is_empty() {
+            return Ok(Table::clone(&table));
+        }
+        let kept = filter(&table, spec, &part.filters).map_err(|error| error.at(&part.place))?;
+        let labels = table.labels.as_ref().map(|labels| {
+            Labels::from_text(kept.iter().map(|&row| labels.codes[row].map(|code| &labels.names[code])))
+        });
+        Ok(Table { numbers: table.numbers.select(&kept), labels, ..Table::clone(&table) })
+    }
+
+    fn table(&self, spec: &str, hint: Hint) -> Result<Arc<Table>> {
+        let tables = || self.tables.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((.., table)) = tables().iter().find(|(known, how, _)| known == spec && *how == hint) {
+            return Ok(table.clone());
+        }
+        let table = Arc::new(read_table(spec, &hint)?);
+        tables().push((spec.to_owned(), hint, table.clone()));
+        Ok(table)
+    }
+}
+
+/// How to come by absent files.
+fn remedy(absent: &[&Part], data: &Path) -> Result<String> {
+    let catalog = Catalog::read(None)?;
+    let sets = catalog
+        .sets
+        .iter()
+        .filter(|set| absent.iter().any(|part| Path::new(&part.file).starts_with(&set.name)));
+    let (pinned, manual): (Vec<_>, Vec<_>) = sets.partition(|set| set.manual.is_none());
+    let names: Vec<&str> = pinned.iter().map(|set| set.name.as_str()).collect();
+    let elsewhere = crate::catalog::data_folder(None).is_ok_and(|usual| usual != data);
+    let option = if elsewhere { format!(" --data {}", data.display()) } else { String::new() };
+    Ok(match (&names[..], &manual[..]) {
+        ([], []) => "name its folder with --data".to_owned(),
+        ([], [set, ..]) => format!("'transom data list' says how to get {}", set.name),
+        _ => format!("get it with: transom data fetch {}{option}", names.join(" ")),
+    })
+}
+
+/// Filtered columns with no value in both domains, such as the subject. They are neither labels nor features.
+fn dividing_columns(task: &Task) -> impl Iterator<Item = &String> {
+    let divides = |(column, wanted): &&(String, Vec<String>)| {
+        let apart = |values: &[String]| {
+            values.iter().all(|a| wanted.iter().all(|b| Labels::key(a) != Labels::key(b)))
+        };
+        task.sources
+            .iter()
+            .all(|part| part.filters.iter().any(|(name, values)| name == column && apart(values)))
+    };
+    task.target.filters.iter().filter(divides).map(|(column, _)| column)
+}
+
+/// The indices of the rows that pass every filter.
+fn filter(table: &Table, spec: &str, filters: &[(String, Vec<String>)]) -> Result<Vec<usize>> {
+    let mut kept: Vec<usize> = (0..table.numbers.nrows()).collect();
+    for (name, values) in filters {
+        let cells = column(table, spec, name)?;
+        let code = |value: &String| {
+            cells.names.iter().position(|known| Labels::key(known) == Labels::key(value)).ok_or_else(|| {
+                let hint = did_you_mean(value, cells.names.iter().map(String::as_str));
+                Error::input(format!("no row has {name} = {value}; {hint}"))
+            })
+        };
+        let wanted: Vec<usize> = values.iter().map(code).collect::<Result<_>>()?;
+        kept.retain(|&row| cells.codes[row].is_some_and(|code| wanted.contains(&code)));
+    }
+    if kept.is_empty() { Err(Error::input("no row passes all the filters")) } else { Ok(kept) }
+}
+
+/// A table's column, or in a file of arrays the array of that name.
+fn column(table: &Table, spec: &str, name: &str) -> Result<Labels> {
+    if !table.columns.is_empty() {
+        return transom::column(table, name);
+    }
+    let cells = read_labels(&split_spec(spec).0, name)?;
+    match (cells.codes.len(), table.numbers.nrows()) {
+        (count, rows) if count == rows => Ok(cells),
+        (count, rows) => Err(Error::input(format!("'{name}' has {count} values, but there are {rows} rows"))),
+    }
+}

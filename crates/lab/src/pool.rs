@@ -1,0 +1,83 @@
+//! Several source tables as one.
+
+use transom_core::table::{Column, Labels, Table};
+use transom_core::{Error, Result};
+use transom_linalg::{Csr, Numbers};
+
+/// The rows of `top` and then those of `below`. Named columns are matched by name.
+pub(crate) fn pool(mut top: Table, mut below: Table) -> Result<Table> {
+    let clash =
+        |why: String| Error::input(format!("cannot pool {} with {}: {why}", top.origin, below.origin));
+    let (wide, other) = (top.numbers.ncols(), below.numbers.ncols());
+    let fits = |table: &Table| table.open_ended || table.numbers.ncols() == wide.max(other);
+    if !fits(&top) || !fits(&below) {
+        return Err(clash(format!("one has {wide} columns and the other {other}")));
+    }
+    if top.labels.is_some() != below.labels.is_some() || top.columns.len() != below.columns.len() {
+        return Err(clash("they keep their labels or column names in different ways".to_owned()));
+    }
+    let order = match_columns(&top.columns, &below.columns).map_err(clash)?;
+    if !order.is_empty() {
+        let mut cells = below.numbers.into_dense().select(ndarray::Axis(1), &order);
+        for ((column, &from), mut cells) in top.columns.iter_mut().zip(&order).zip(cells.columns_mut()) {
+            if let Some(codes) = adopt(column, std::mem::take(&mut below.columns[from])) {
+                cells.mapv_inplace(|cell| if cell.is_nan() { cell } else { codes[cell as usize] });
+            }
+        }
+        below.numbers = Numbers::Dense(cells);
+    }
+    if other > wide {
+        top.numbers = Numbers::Sparse(Csr::new(other)).stack(&top.numbers);
+    }
+    let labels = top.labels.zip(below.labels).map(|(top, below)| {
+        Labels::from_text(
+            [&top, &below]
+                .into_iter()
+                .flat_map(|own| own.codes.iter().map(|code| code.map(|code| &own.names[code]))),
+        )
+    });
+    Ok(Table {
+        origin: format!("{} + {}", top.origin, below.origin),
+        numbers: top.numbers.stack(&below.numbers),
+        labels,
+        open_ended: top.open_ended && below.open_ended,
+        notices: [top.notices, below.notices].concat(),
+        ..top
+    })
+}
+
+/// For each column of `top`, its position in `below`. Columns of one name keep their order.
+fn match_columns(top: &[Column], below: &[Column]) -> std::result::Result<Vec<usize>, String> {
+    let mut unused: std::collections::VecDeque<usize> = (0..below.len()).collect();
+    let find = |(index, column): (usize, &Column)| {
+        let name = column.name.clone().unwrap_or_else(|| (index + 1).to_string());
+        let found = unused
+            .iter()
+            .position(|&other| below[other].name == column.name)
+            .and_then(|at| unused.remove(at));
+        match found {
+            Some(other) if below[other].levels.is_some() == column.levels.is_some() => Ok(other),
+            Some(_) => Err(format!("column '{name}' holds text in one and numbers in the other")),
+            None => Err(format!("the second lacks the column '{name}'")),
+        }
+    };
+    top.iter().enumerate().map(find).collect()
+}
+
+/// Adds the levels and spellings of `other` to `column`. For text, returns where each of its levels now is.
+fn adopt(column: &mut Column, other: Column) -> Option<Vec<f64>> {
+    for (number, spelling) in other.spellings {
+        if column.spellings.iter().all(|(known, _)| *known != number) {
+            column.spellings.push((number, spelling));
+        }
+    }
+    let levels = column.levels.as_mut()?;
+    let mut codes: std::collections::HashMap<String, usize> = levels.iter().cloned().zip(0..).collect();
+    let code = |level: String| {
+        *codes.entry(level.clone()).or_insert_with(|| {
+            levels.push(level);
+            levels.len() - 1
+        }) as f64
+    };
+    Some(other.levels?.into_iter().map(code).collect())
+}

@@ -1,0 +1,199 @@
+//! Results averaged over seeds and tasks, ranked and tested.
+
+use std::collections::HashMap;
+
+use transom_core::{Error, Result, did_you_mean};
+use transom_eval::stats::{mean_and_deviation, ranks, wilcoxon};
+
+use crate::stored::{Entry, Published, Selection, TaskName};
+use crate::{Results, Row};
+
+#[derive(Debug, Clone)]
+pub struct Summary {
+    pub title: String,
+    pub tasks: Vec<TaskName>,
+    pub series: Vec<Series>,
+    /// The index of the series that the others are tested against.
+    pub against: Option<usize>,
+}
+
+/// One method under one selection, or at one point of its grid: a column of the table.
+#[derive(Debug, Clone)]
+pub struct Series {
+    pub label: String,
+    /// The grid's point or the selection's name; empty for a plain method.
+    pub detail: String,
+    pub selection: Selection,
+    pub baseline: bool,
+    pub published: Option<Published>,
+    /// Among the series that cover every task, 1 being best. An oracle has none.
+    pub mean_rank: Option<f64>,
+    /// Of the Wilcoxon test over tasks. An oracle has none.
+    pub p_value: Option<f64>,
+    seeds: usize,
+    /// For each task, a row for each seed that has one.
+    rows: Vec<Vec<Row>>,
+}
+
+/// Means over seeds and tasks. Scores are from 0 to 1.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Score {
+    pub accuracy: f64,
+    /// The accuracy's sample deviation over seeds.
+    pub deviation: Option<f64>,
+    pub macro_f1: f64,
+    pub fit_seconds: f64,
+}
+
+impl Series {
+    pub fn name(&self) -> String {
+        if self.detail.is_empty() { self.label.clone() } else { format!("{} ({})", self.label, self.detail) }
+    }
+
+    pub fn is_oracle(&self) -> bool {
+        self.selection == Selection::Oracle
+    }
+
+    /// The score on the tasks with these indices, unless a fit is missing or has failed.
+    pub fn score(&self, tasks: &[usize]) -> Option<Score> {
+        let mean = |of: fn(&Row) -> Option<f64>| {
+            let by_seed = (0..self.seeds).map(|seed| {
+                let values = tasks.iter().map(|&task| of(self.rows[task].get(seed)?));
+                Some(values.sum::<Option<f64>>()? / tasks.len() as f64)
+            });
+            Some(mean_and_deviation(&by_seed.collect::<Option<Vec<_>>>()?))
+        };
+        let (accuracy, deviation) = mean(|row| row.accuracy)?;
+        Some(Score {
+            accuracy,
+            deviation,
+            macro_f1: mean(|row| row.macro_f1)?.0,
+            fit_seconds: mean(|row| row.fit_seconds)?.0,
+        })
+    }
+
+    pub fn failed(&self, task: usize) -> bool {
+        self.rows[task].iter().any(|row| row.accuracy.is_none())
+    }
+
+    /// The accuracy on each task, if it takes part in comparisons.
+    fn contender(&self) -> Option<Vec<f64>> {
+        let accuracy = |task| self.score(&[task]).filter(|_| !self.is_oracle()).map(|score| score.accuracy);
+        (0..self.rows.len()).map(accuracy).collect()
+    }
+}
+
+/// A value without its rounding error, so that equal shares and equal differences tie.
+fn rounded(value: f64) -> f64 {
+    (value * 1e12).round() / 1e12
+}
+
+impl Summary {
+    /// Tests against the series named `against`, else the experiment's choice, else no adaptation.
+    pub fn new(results: &Results, against: Option<&str>) -> Result<Self> {
+        let design = results.design();
+        let mut rows: HashMap<_, Vec<Row>> = HashMap::new();
+        for row in results.rows() {
+            let point = (row.selection == Selection::Fixed).then_some(row.point);
+            rows.entry((row.method.clone(), row.selection, point, row.task.clone())).or_default().push(row);
+        }
+        let mut series = Vec::new();
+        for entry in &design.entries {
+            let columns = columns(entry);
+            for (index, &(selection, point)) in columns.iter().enumerate() {
+                let rows_of = |task: &TaskName| {
+                    rows.remove(&(entry.label.clone(), selection, point, task.name.clone()))
+                        .unwrap_or_default()
+                };
+                series.push(Series {
+                    label: entry.label.clone(),
+                    detail: point.map_or(selection.name(), |point| &entry.points[point]).to_owned(),
+                    selection,
+                    baseline: entry.is_baseline() && selection != Selection::Oracle,
+                    published: entry.published.clone().filter(|_| index + 1 == columns.len()),
+                    mean_rank: None,
+                    p_value: None,
+                    seeds: entry.seeds.len(),
+                    rows: design.tasks.iter().map(rows_of).collect(),
+                });
+            }
+        }
+        let against = match against.or(design.against.as_deref()) {
+            Some(name) => Some(find(&series, name)?),
+            None => series.iter().position(|series| series.baseline),
+        };
+        let mut summary = Self { title: design.title.clone(), tasks: design.tasks.clone(), series, against };
+        summary.compare();
+        Ok(summary)
+    }
+
+    fn compare(&mut self) {
+        let contenders: Vec<(usize, Vec<f64>)> = self
+            .series
+            .iter()
+            .enumerate()
+            .filter_map(|(index, series)| Some((index, series.contender()?)))
+            .collect();
+        let task_ranks =
+            |task: usize| ranks(&contenders.iter().map(|(_, own)| -rounded(own[task])).collect::<Vec<_>>());
+        let by_task: Vec<Vec<f64>> = (0..self.tasks.len()).map(task_ranks).collect();
+        let reference = contenders.iter().find(|(index, _)| Some(*index) == self.against);
+        for (position, (index, own)) in contenders.iter().enumerate() {
+            let series = &mut self.series[*index];
+            series.mean_rank =
+                Some(by_task.iter().map(|ranks| ranks[position]).sum::<f64>() / by_task.len() as f64);
+            series.p_value =
+                reference.filter(|(other, _)| other != index && own.len() > 1).map(|(_, other)| {
+                    wilcoxon(
+                        &own.iter().zip(other).map(|(own, other)| rounded(own - other)).collect::<Vec<_>>(),
+                    )
+                    .p_value
+                });
+        }
+    }
+
+    /// The name and tasks of each line of a table: every task, the mean of each data set where that adds
+    /// something, and the mean of all.
+    pub fn lines(&self) -> Vec<(String, Vec<usize>)> {
+        let all: Vec<usize> = (0..self.tasks.len()).collect();
+        let mut lines: Vec<_> = all.iter().map(|&task| (self.tasks[task].name.clone(), vec![task])).collect();
+        for (index, TaskName { data, .. }) in self.tasks.iter().enumerate() {
+            let tasks: Vec<usize> =
+                all.iter().copied().filter(|&task| self.tasks[task].data == *data).collect();
+            if tasks[0] == index && (2..all.len()).contains(&tasks.len()) {
+                lines.push((format!("mean {data}"), tasks));
+            }
+        }
+        lines.push(("mean".to_owned(), all));
+        lines
+    }
+
+    /// The published accuracy of `series`, from 0 to 1, averaged over the tasks with these indices.
+    pub fn published(&self, series: &Series, tasks: &[usize]) -> Option<f64> {
+        let published = series.published.as_ref()?;
+        let total: Option<f64> =
+            tasks.iter().map(|&task| published.accuracy.get(&self.tasks[task].name)).sum();
+        let stated = published.mean.filter(|_| tasks.len() == self.tasks.len());
+        stated.or(total.map(|total| total / tasks.len() as f64)).map(|percent| percent / 100.0)
+    }
+}
+
+/// An entry's series: each point if they are reported as they are, and each way of choosing among them.
+fn columns(entry: &Entry) -> Vec<(Selection, Option<usize>)> {
+    let of = |&selection: &Selection| match selection {
+        Selection::Fixed => (0..entry.points.len()).map(|point| (selection, Some(point))).collect(),
+        _ => vec![(selection, None)],
+    };
+    entry.selections.iter().flat_map(of).collect()
+}
+
+fn find(series: &[Series], name: &str) -> Result<usize> {
+    let fair = || series.iter().enumerate().filter(|(_, series)| !series.is_oracle());
+    let found: Vec<_> = fair().filter(|(_, series)| series.label == name || series.name() == name).collect();
+    if let [(index, _)] = found[..] {
+        return Ok(index);
+    }
+    let names: Vec<String> = fair().map(|(_, series)| series.name()).collect();
+    let hint = did_you_mean(name, names.iter().map(String::as_str));
+    Err(Error::input(format!("'{name}' is not one column to test against; {hint}")))
+}
