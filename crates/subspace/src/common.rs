@@ -78,7 +78,7 @@ pub fn principal(domains: &Domains, domain: Option<Domain>, count: usize) -> Res
         Some(Domain::Target) => domains.target(),
         None => domains.rows(),
     };
-    domains.shared(&format!("principal {domain:?} {count}"), || Principal::fit(data, count))
+    domains.shared_by_rows(&format!("principal {domain:?} {count}"), || Principal::fit(data, count))
 }
 
 /// Orthonormal bases of equal size for the leading components of the source and of the target.
@@ -102,7 +102,7 @@ pub fn subspaces(
 
 /// The nearest-neighbour graphs of the two domains, side by side.
 pub fn domain_graphs(domains: &Domains, neighbors: usize, search: Search) -> Result<Arc<Graph>> {
-    domains.shared(&format!("graphs {neighbors} {search:?}"), || {
+    domains.shared_by_rows(&format!("graphs {neighbors} {search:?}"), || {
         Ok(Graph::within(&[domains.source(), domains.target()], neighbors, search))
     })
 }
@@ -131,7 +131,7 @@ pub fn kernel_space(
         ));
     }
     let key = format!("rbf of {name} {gamma:?} {count} {:?}", sampled.then_some(context.seed()));
-    let space = domains.shared(&key, || {
+    let space = domains.shared_by_rows(&key, || {
         Space::kernel(data, gamma.unwrap_or_else(|| 1.0 / Kernel::spread(data)), count, context)
     })?;
     Ok((space, key))
@@ -142,7 +142,7 @@ pub fn space(domains: &Domains, settings: &Settings, context: &Context) -> Resul
     if settings.text("kernel") == "rbf" {
         return kernel_space(domains, "rows", domains.rows(), settings, context);
     }
-    Ok((domains.shared("rows", || Space::new(Lift::Identity, domains.rows()))?, "rows".to_owned()))
+    Ok((domains.shared_by_rows("rows", || Space::new(Lift::Identity, domains.rows()))?, "rows".to_owned()))
 }
 
 /// Bytes for a fit that factors a matrix of this `order`, and projects every row to `dim`.

@@ -85,7 +85,7 @@ fn fit(domains: &Domains, settings: &Settings, context: &Context) -> Result<Box<
     let key = format!("rules {wanted} {shape:?} {:?}", (wanted > 1).then_some(context.seed()));
 
     context.progress("finding rules", 0, 2)?;
-    let rules = domains.shared(&key, || rules(domains, settings, context))?;
+    let rules = domains.shared_by_rows(&key, || rules(domains, settings, context))?;
     if rules.count < wanted {
         context.notice(format!(
             "fewer rules than asked: the data gives {} distinct ones, not {wanted}",
@@ -96,7 +96,7 @@ fn fit(domains: &Domains, settings: &Settings, context: &Context) -> Result<Box<
         context.notice(format!("the rules' conditions come from a sample of {CLUSTERED_ROWS} rows"));
     }
     context.progress("finding rules", 1, 2)?;
-    let pencil = domains.shared(&format!("pencil of {key} {beta} {neighbors} {search:?}"), || {
+    let pencil = domains.shared_by_rows(&format!("pencil of {key} {beta} {neighbors} {search:?}"), || {
         let graph = common::domain_graphs(domains, neighbors, search)?;
         context.check()?;
         let regulariser =

@@ -44,7 +44,7 @@ pub static JDA: Method = Method {
 fn fit(mmd: Mmd, domains: &Domains, settings: &Settings, context: &Context) -> Result<Box<dyn Fitted>> {
     let (space, key) = common::space(domains, settings, context)?;
     let primal = settings.text("kernel") == "primal";
-    let pencil = domains.shared(&format!("pencil of {key} {primal}"), || {
+    let pencil = domains.shared_by_rows(&format!("pencil of {key} {primal}"), || {
         let scatter = space.scatter(domains.rows());
         context.check()?;
         if primal {
