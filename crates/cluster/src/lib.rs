@@ -1,3 +1,12 @@
 //! k-means, Gaussian mixtures and BIC.
+//!
+//! A [`Clustering`] fits a [`Mixture`] at each candidate size and keeps the one of least BIC.
 
+mod alternatives;
+pub mod em;
 pub mod kmeans;
+mod mixture;
+mod sizing;
+
+pub use mixture::{Covariance, Mixture};
+pub use sizing::{Algorithm, Candidate, Clustering, Clusters};
