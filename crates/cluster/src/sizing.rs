@@ -14,6 +14,8 @@ use crate::{Mixture, alternatives, kmeans};
 const LLOYD_ROUNDS: usize = 10;
 /// A component with less than this many rows' worth of weight is dropped.
 const LEAST_ROWS: f64 = 0.01;
+/// Sums of squares of larger values could overflow.
+const LARGEST_VALUE: f64 = 1e140;
 /// The most features that full covariances are fitted to.
 const FULL_FEATURES: usize = 128;
 
@@ -69,6 +71,11 @@ impl Clustering {
                 rows.ncols()
             )));
         }
+        if rows.is_empty() || !rows.fold(true, |usable, v| usable & (v.abs() < LARGEST_VALUE)) {
+            return Err(Error::input(
+                "there is nothing to cluster, or the values are too large; use the preprocessing step zscore",
+            ));
+        }
         let drawn = (rows.nrows() > self.sample)
             .then(|| rows::select(rows, &random::sample(rows.nrows(), self.sample, &mut rng)));
         let sample = drawn.as_ref().map_or(rows.view(), |drawn| drawn.view());
@@ -86,7 +93,7 @@ impl Clustering {
         let usable = || fits.iter().rev().flatten().filter(|(candidate, ..)| candidate.bic.is_finite());
         let Some((_, best, converged)) = usable().min_by(|a, b| a.0.bic.total_cmp(&b.0.bic)) else {
             let overflow =
-                Error::input("the values are too large to cluster; use the preprocessing step zscore");
+                Error::failed("no mixture has a finite likelihood; raise the floor of the variances");
             return Err(fits.into_iter().find_map(Result::err).unwrap_or(overflow));
         };
         let (mixture, converged) = if drawn.is_some() && self.algorithm == Algorithm::Diagonal {

@@ -9,11 +9,13 @@ static METHODS: &[&Method] = &[
     &transom_subspace::TCA,
     &transom_subspace::JDA,
     &transom_subspace::FIMR,
+    &transom_transport::SOT,
     &transom_subspace::GFK,
     &transom_subspace::TSL,
     &transom_subspace::TJM,
     &transom_subspace::SA,
     &transom_subspace::CORAL,
+    &transom_transport::OTDA,
     &transom_subspace::MEDA,
     &transom_subspace::CMMS,
 ];

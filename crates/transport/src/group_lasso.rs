@@ -155,14 +155,17 @@ impl Segment {
         sums.fold(0.0, |slope, square, pd, dd| slope + (pd + step * dd) / square.sqrt().max(LEAST_NORM))
     }
 
-    /// A step that lowers the objective, and tends to the best step as the plans converge.
+    /// The step to take, which tends to the best one as the plans converge.
     ///
     /// Since `S` is optimal for the gradient at `P`, the slope is `λ Σ D ln((P + α D)/S) + η (Ω′(α) − Ω′(0))`.
     /// By `|ln(x/y)| ≥ 2|x − y|/(x + y)` and Jensen's inequality, the first sum is at most
     /// `−2 (1 − α) · second² / (second + α · third)`. Bisection finds where that bound on the slope is 0.
+    ///
+    /// The bound is loose where a nearly empty group fills, and would stall there. `Ω` never curves more than
+    /// the entropy does, so steps near `λ/(λ + η)` suit, and the search goes no lower than half of that.
     fn step(&self, lambda: f64, eta: f64) -> f64 {
-        let (start, mut low, mut high) = (self.penalty_slope(0.0), 0.0, 1.0);
-        while high - low > 0.01 * high && high > 1e-12 {
+        let (start, mut low, mut high) = (self.penalty_slope(0.0), 0.5 * lambda / (lambda + eta), 1.0);
+        while high - low > 0.01 * high {
             let step = (low + high) / 2.0;
             let entropy = -2.0 * (1.0 - step) * self.second / (1.0 + step * self.third / self.second);
             if lambda * entropy + eta * (self.penalty_slope(step) - start) < 0.0 {

@@ -1,0 +1,152 @@
+//! SOT: substructural optimal transport (Lu, Chen, Wang and Qin, 2021).
+//!
+//! Each source class and the whole target are cut into clusters, the substructures. Transport moves the
+//! source's onto the target's, and a target row takes the class of its substructure.
+
+mod model;
+mod substructures;
+
+use ndarray::{Axis, concatenate};
+use transom_cluster::Mixture;
+use transom_core::{Context, Domains, Fitted, Method, Range, Result, Setting, Settings, load, preprocess};
+use transom_eval::Nearest;
+use transom_linalg::{Matrix, Vector, View, rows, simd};
+
+pub use model::{Sot, Substructure};
+
+use crate::adaptation::{self, ETA, LAMBDA, ROUNDS};
+use crate::{Plan, Problem};
+
+/// The mass that may be out of place in a converged plan.
+const TOLERANCE: f64 = 1e-6;
+/// The anchor's weight halves when the source's squared drift reaches this share of its variance.
+const DRIFT_SHARE: f64 = 0.2;
+
+pub static SOT: Method = Method {
+    name: "sot",
+    title: "SOT",
+    summary: "Substructural optimal transport: moves each class's clusters onto the target's clusters",
+    settings: &[
+        Setting::new(
+            "representation",
+            "centers",
+            Range::Choice(&["centers", "gaussians"]),
+            "Compare substructures by their centres, or by their centres and deviations",
+        ),
+        Setting::new(
+            "clustering",
+            "diagonal",
+            Range::Choice(&["diagonal", "full", "kmeans"]),
+            "Gaussian mixtures with diagonal or full covariances, or k-means",
+        ),
+        Setting::new(
+            "source_clusters",
+            "auto",
+            Range::Count(1, 1000),
+            "Substructures in each source class; auto asks BIC",
+        ),
+        Setting::new(
+            "target_clusters",
+            "auto",
+            Range::Count(1, 10_000),
+            "Substructures in the target; auto asks BIC",
+        ),
+        Setting::new(
+            "floor",
+            "0.001",
+            Range::Real(1e-12, 1e3),
+            "Added to each cluster's variances, as a share of the mean variance",
+        ),
+        Setting::new(
+            "target_weights",
+            "mixture",
+            Range::Choice(&["mixture", "uniform"]),
+            "Weigh the target's substructures by their sizes, or equally as the paper does",
+        ),
+        Setting::new(
+            "lambda1",
+            "0.3",
+            Range::Real(1e-6, 1e6),
+            "Entropy of the source weights; more makes them more even",
+        ),
+        LAMBDA,
+        ETA,
+        ROUNDS,
+        Setting::new(
+            "anchor",
+            "0.25",
+            Range::Real(0.0, 1e3),
+            "Weight of where a source substructure came from, in labelling; 0 as in the paper",
+        ),
+        Setting::new(
+            "sample",
+            "10000",
+            Range::Count(10, 1_000_000_000),
+            "Most rows of a domain that BIC's candidates are fitted to",
+        ),
+    ],
+    seeded: true,
+    preprocess: preprocess::adapting,
+    memory: substructures::memory,
+    fit,
+    load: load::<Sot>,
+};
+
+fn fit(domains: &Domains, settings: &Settings, context: &Context) -> Result<Box<dyn Fitted>> {
+    context.progress("substructures", 0, 1)?;
+    let found = substructures::find(domains, settings, context)?;
+    context.progress("substructures", 1, 1)?;
+    let classes = model::classes(&found.source);
+    let gaussians = settings.text("representation") == "gaussians";
+    let source = represent(found.source.iter().map(|class| &class.mixture), gaussians);
+    let target = represent([&found.target.mixture], gaussians);
+
+    let costs = adaptation::costs(source.view(), target.view());
+    let target_weights = match settings.text("target_weights") {
+        "uniform" => vec![1.0 / target.nrows() as f64; target.nrows()],
+        _ => found.target.mixture.weights.to_vec(),
+    };
+    let weights = source_weights(costs.view(), &target_weights, settings.real("lambda1")).to_vec();
+    let problem = Problem::new(&weights, &target_weights, costs)?;
+    let plan = adaptation::plan(&problem, &classes, TOLERANCE, settings, context)?;
+    let scores = label(&source, classes, &target, &plan, settings.real("anchor"));
+    Ok(Box::new(Sot::new(found.source.clone(), found.target.clone(), plan, scores)))
+}
+
+/// Class scores for each target substructure, by 1-NN among the mapped source substructures.
+///
+/// Source substructures that the target has no match for land on the same points as those that it has.
+/// To tell them apart, the squared distance before the map counts too, with the weight `anchor`.
+fn label(source: &Matrix, classes: Vec<usize>, target: &Matrix, plan: &Plan, anchor: f64) -> Matrix {
+    let mapped = plan.barycenters(target.view());
+    // Where a substructure came from says little once the whole source has had to move.
+    let drift = plan.weights.dot(&(&mapped - source));
+    let tolerable = DRIFT_SHARE * rows::variance(source.view(), &rows::mean(source.view())).sum();
+    let weight = anchor / (1.0 + drift.dot(&drift) / tolerable.max(f64::MIN_POSITIVE));
+    let anchored = |now: &Matrix, before: &Matrix| concatenate![Axis(1), *now, before * weight.sqrt()];
+    let count = classes.last().map_or(0, |last| last + 1);
+    let nearest = Nearest::new(anchored(&mapped, source), classes, count);
+    nearest.probabilities(anchored(target, target).as_standard_layout().view())
+}
+
+/// A row for each substructure: its centre, and for `gaussians` then its deviations. Squared distances
+/// between the latter are squared Wasserstein distances between diagonal Gaussians.
+fn represent<'a>(mixtures: impl IntoIterator<Item = &'a Mixture>, gaussians: bool) -> Matrix {
+    let (mut values, mut count) = (Vec::new(), 0);
+    for mixture in mixtures {
+        for (mean, variances) in mixture.means.rows().into_iter().zip(mixture.variances.rows()) {
+            values.extend(mean);
+            values.extend(variances.iter().filter(|_| gaussians).map(|variance| variance.sqrt()));
+            count += 1;
+        }
+    }
+    Matrix::from_shape_vec((count, values.len() / count), values).expect("the mixtures have one width")
+}
+
+/// The row sums of the entropic plan whose only constraint is `target_weights`, in closed form: each target
+/// substructure shares its weight out by a softmax of `−cost / lambda1`.
+pub fn source_weights(costs: View, target_weights: &[f64], lambda1: f64) -> Vector {
+    let mut shares = costs.t().mapv(|cost| -cost / lambda1);
+    rows::for_each(&mut shares, |_, row| _ = simd::softmax(row));
+    ndarray::aview1(target_weights).dot(&shares)
+}

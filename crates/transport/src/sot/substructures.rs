@@ -1,0 +1,127 @@
+//! SOT's first step: one mixture for each source class, and one for the whole target.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use transom_cluster::em::Em;
+use transom_cluster::{Algorithm, Clustering, Clusters};
+use transom_core::{Context, Domains, Result, Settings, Shape};
+use transom_linalg::{View, rows};
+
+use crate::adaptation::class_members;
+
+/// BIC tries from 1 to this many substructures in a class.
+const MOST_PER_CLASS: usize = 6;
+/// In the target it tries from 1 to this many per class, with a top end inside the bounds.
+const MOST_TARGET_PER_CLASS: usize = 8;
+const TARGET_TOP_BOUNDS: (usize, usize) = (32, 512);
+/// The ratio of one of those sizes to the one before, at most.
+const SIZE_RATIO: f64 = 1.3;
+/// With more features than this, a component has so many parameters that BIC merges classes.
+const MANY_FEATURES: usize = 64;
+/// However many the classes, a class's sample may have this many rows.
+const CLASS_SAMPLE: usize = 1000;
+/// The settings that the substructures depend on.
+const SETTINGS: [&str; 5] = ["clustering", "source_clusters", "target_clusters", "floor", "sample"];
+
+pub(super) struct Substructures {
+    pub(super) source: Vec<Clusters>,
+    pub(super) target: Clusters,
+}
+
+/// Clusters both domains. Fits that differ only in their transport share the work.
+pub(super) fn find(domains: &Domains, settings: &Settings, context: &Context) -> Result<Arc<Substructures>> {
+    let values: Vec<_> = settings.iter().filter(|(name, _)| SETTINGS.contains(name)).collect();
+    let key = format!("sot substructures {values:?} seed {}", context.seed());
+    let found = domains.shared(&key, || cluster(domains, settings, context))?;
+    give_notices(&found, settings, context);
+    Ok(found)
+}
+
+fn cluster(domains: &Domains, settings: &Settings, context: &Context) -> Result<Substructures> {
+    let algorithm = match settings.text("clustering") {
+        "full" => Algorithm::Full,
+        "kmeans" => Algorithm::KMeans,
+        _ => Algorithm::Diagonal,
+    };
+    let variance = |rows: View| rows::variance(rows, &rows::mean(rows)).sum() / rows.ncols() as f64;
+    let floor = settings.real("floor") * (variance(domains.source()) + variance(domains.target())) / 2.0;
+    let em = Em { floor: if floor.is_normal() { floor } else { 1.0 }, tolerance: 1e-3, rounds: 200 };
+    let sample = settings.count("sample");
+    let whole = Clustering { algorithm, em, sample };
+    let per_class =
+        Clustering { sample: (sample / domains.classes()).max(CLASS_SAMPLE).min(sample), ..whole };
+
+    let class_sizes = class_sizes(settings);
+    let cluster_class = |(class, members): (usize, Vec<usize>)| {
+        let rows = rows::select(domains.source(), &members);
+        per_class.fit(rows.view(), &class_sizes, context.rng(1 + class as u64), context)
+    };
+    let (target, source) = rayon::join(
+        || whole.fit(domains.target(), &target_sizes(domains.shape(), settings), context.rng(0), context),
+        || class_members(domains).into_par_iter().enumerate().map(cluster_class).collect::<Vec<_>>(),
+    );
+    Ok(Substructures { target: target?, source: source.into_iter().collect::<Result<_>>()? })
+}
+
+/// The sizes that BIC tries in a source class.
+fn class_sizes(settings: &Settings) -> Vec<usize> {
+    settings
+        .optional_count("source_clusters")
+        .map_or_else(|| (1..=MOST_PER_CLASS).collect(), |size| vec![size])
+}
+
+/// The sizes that BIC tries in the target: a geometric ladder.
+fn target_sizes(shape: Shape, settings: &Settings) -> Vec<usize> {
+    if let Some(size) = settings.optional_count("target_clusters") {
+        return vec![size];
+    }
+    let top = (MOST_TARGET_PER_CLASS * shape.classes)
+        .clamp(TARGET_TOP_BOUNDS.0, TARGET_TOP_BOUNDS.1)
+        .max(shape.classes);
+    let bottom = if shape.features > MANY_FEATURES { shape.classes.max(top * 3 / 4) } else { shape.classes };
+    let span = top as f64 / bottom as f64;
+    let steps = span.log(SIZE_RATIO).ceil().max(1.0);
+    (0..=steps as usize)
+        .map(|step| (bottom as f64 * span.powf(step as f64 / steps)).round() as usize)
+        .collect()
+}
+
+fn give_notices(found: &Substructures, settings: &Settings, context: &Context) {
+    let domains = [
+        ("a source class", "source_clusters", found.source.as_slice()),
+        ("the target", "target_clusters", std::slice::from_ref(&found.target)),
+    ];
+    let mut samples = Vec::new();
+    for (place, setting, parts) in domains {
+        let fewest = parts.iter().map(|part| part.mixture.count()).min().unwrap_or(0);
+        if let Some(wanted) = settings.optional_count(setting).filter(|&wanted| fewest < wanted) {
+            context.notice(format!("{setting} is {wanted}, but {place} has rows for only {fewest}"));
+        }
+        if parts.iter().any(|part| !part.converged) {
+            context.notice(format!("EM did not converge on {place}; its last mixture is used"));
+        }
+        samples.push(parts.iter().fold((0, 0), |sum, part| (sum.0 + part.sampled_rows, sum.1 + part.rows)));
+    }
+    if let [source, target] = samples[..]
+        && (source.0 < source.1 || target.0 < target.1)
+    {
+        let then = if settings.text("clustering") == "diagonal" { ", then refined on all rows" } else { "" };
+        context.notice(format!(
+            "substructures were found in a sample of {} of {} source rows and {} of {} target rows{then}; \
+             the setting sample changes that",
+            source.0, source.1, target.0, target.1
+        ));
+    }
+}
+
+/// A copy of the source, the sample, the candidate mixtures, and the costs and two plans.
+pub(super) fn memory(shape: Shape, settings: &Settings) -> f64 {
+    let largest = |sizes: Vec<usize>| sizes.last().copied().unwrap_or(1);
+    let source = (largest(class_sizes(settings)) * shape.classes).min(shape.source_rows) as f64;
+    let target = largest(target_sizes(shape, settings)).min(shape.target_rows) as f64;
+    let (features, sample) = (shape.features as f64, shape.target_rows.min(settings.count("sample")) as f64);
+    let component = features * if settings.text("clustering") == "full" { 4.0 * features } else { 20.0 };
+    let copies = (shape.source_rows as f64 + sample) * features;
+    8.0 * (copies + sample * target + (source + target) * component + 3.0 * source * target)
+}

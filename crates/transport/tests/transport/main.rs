@@ -1,0 +1,3 @@
+mod methods;
+mod plans;
+mod real_data;
