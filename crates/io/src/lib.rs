@@ -21,7 +21,10 @@ use transom_core::{Error, Result};
 pub use arrays::{Array, Entry};
 use format::Contents;
 pub use hint::{Hint, KnownColumn};
-pub use write::{AtomicFile, PredictionWriter, csv_text, write_atomic, write_matrix};
+pub use write::{
+    AtomicFile, PredictionWriter, check_matrix_path, csv_text, discard_drafts, write_atomic, write_csv,
+    write_matrix,
+};
 
 /// Splits `file.mat:X,y` into the path and the names. A file whose own name holds a colon stays whole.
 pub fn split_spec(spec: &str) -> (PathBuf, Vec<String>) {

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use npyz::{DType, WriteOptions, WriterBuilder};
 use tempfile::TempPath;
@@ -11,6 +12,15 @@ use transom_core::table::Labels;
 use transom_core::{Error, Result};
 use transom_linalg::View;
 use zip::write::SimpleFileOptions;
+
+/// The drafts that this process may still be writing.
+static DRAFTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+/// Removes the files of every [`AtomicFile`] not yet committed, for a process that ends without unwinding.
+pub fn discard_drafts() {
+    let mut drafts = DRAFTS.lock().unwrap_or_else(PoisonError::into_inner);
+    drafts.drain(..).for_each(|draft| drop(fs::remove_file(draft)));
+}
 
 /// A file that appears under its name only on [`commit`](Self::commit). Dropped, it leaves nothing behind.
 ///
@@ -43,6 +53,9 @@ impl AtomicFile {
             .make_in(path.parent().unwrap_or(&path), |draft| File::create_new(draft))
             .map_err(|error| io::Error::from(error.kind()))?
             .into_parts();
+        let mut drafts = DRAFTS.lock().unwrap_or_else(PoisonError::into_inner);
+        drafts.retain(|earlier| earlier.exists());
+        drafts.push(draft.to_path_buf());
         if let Some(metadata) = existing {
             if metadata.permissions().readonly() {
                 return Err(io::Error::other("it is read-only"));
@@ -145,25 +158,41 @@ pub fn write_matrix(
     labels: Option<&Labels>,
 ) -> Result<()> {
     let path = path.as_ref();
-    let refuse = |reason: &str| Err(Error::input(reason).at(path.display()));
-    let labels: Option<Vec<&str>> = labels.map(|labels| {
-        labels.codes.iter().map(|code| code.map_or("", |code| labels.names[code].as_str())).collect()
-    });
-    match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
-        "npy" if labels.is_some() => refuse("an .npy file has no place for labels; write .npz or .csv"),
+    check_matrix_path(path, labels.is_some())?;
+    match extension(path).as_str() {
         "npy" => write_with(path, |file| write_npy(file, matrix)),
-        "npz" => write_with(path, |file| write_npz(file, matrix, labels.as_deref())),
-        "mat" | "xlsx" | "parquet" | "gz" | "tsv" => refuse("tables are written as .csv, .npy or .npz"),
-        _ => write_with(path, |file| write_csv(file, matrix, names, labels.as_deref())),
+        "npz" => write_with(path, |file| write_npz(file, matrix, labels.map(spelled).as_deref())),
+        _ => write_with(path, |file| write_csv(file, matrix, names, labels)),
     }
 }
 
-fn write_csv(
+/// Refuses a name that [`write_matrix`] would, so that a caller can do so before the work.
+pub fn check_matrix_path(path: &Path, labelled: bool) -> Result<()> {
+    let refuse = |reason: &str| Err(Error::input(reason).at(path.display()));
+    match extension(path).as_str() {
+        "npy" if labelled => refuse("an .npy file has no place for labels; write .npz or .csv"),
+        "mat" | "xlsx" | "parquet" | "gz" | "tsv" => refuse("tables are written as .csv, .npy or .npz"),
+        _ => Ok(()),
+    }
+}
+
+fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+fn spelled(labels: &Labels) -> Vec<&str> {
+    labels.codes.iter().map(|code| code.map_or("", |code| labels.names[code].as_str())).collect()
+}
+
+/// The CSV form of [`write_matrix`], to any output.
+pub fn write_csv(
     out: &mut impl Write,
     matrix: View,
     names: Option<&[String]>,
-    labels: Option<&[&str]>,
+    labels: Option<&Labels>,
 ) -> io::Result<()> {
+    let labels = labels.map(spelled);
+    let labels = labels.as_deref();
     let mut header: Vec<String> = match names {
         Some(names) => names.iter().map(|name| csv_field(name).into_owned()).collect(),
         None => (1..=matrix.ncols()).map(|j| format!("x{j}")).collect(),
