@@ -35,6 +35,7 @@ fn on_interrupt() {
     let Some(()) = running.upgrade().map(|flag| flag.store(true, Ordering::Relaxed)) else { return };
     std::thread::sleep(PATIENCE);
     if running.strong_count() > 0 {
+        transom_io::discard_drafts();
         std::process::exit(STATUS.into());
     }
 }

@@ -1,9 +1,10 @@
 //! `transom transform`.
 
+use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 
 use transom::{Domain, Error, Model, Result};
-use transom_io::{read_table, write_matrix};
+use transom_io::{check_matrix_path, read_table, write_csv, write_matrix};
 
 use crate::console::Console;
 use crate::outputs;
@@ -21,7 +22,7 @@ pub struct Args {
     model: PathBuf,
     /// The rows, in any format that `adapt` reads
     file: String,
-    /// The .csv, .npy or .npz file to write
+    /// The .csv, .npy or .npz file to write; - prints CSV
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
     /// The domain that the rows come from; each has its own scaling
@@ -33,6 +34,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, console: &Console) -> Result<()> {
+    check_matrix_path(&args.out, args.keep_labels)?;
     outputs::check([&args.out], &[&args.model.to_string_lossy(), &args.file])?;
     let (model, context) = (Model::load(&args.model)?, console.context(0));
     let domain = if args.domain == "source" { Domain::Source } else { Domain::Target };
@@ -41,8 +43,11 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
     let labels =
         args.keep_labels.then(|| model.schema().labels_in(&table)?.ok_or_else(no_labels)).transpose()?;
     let rows = model.transform(&table, domain, &context)?;
-    let out = if outputs::is_stdout(&args.out) { "/dev/stdout".into() } else { args.out };
-    write_matrix(out, rows.view(), None, labels.as_ref())?;
     console.notices(context.take_notices());
-    Ok(())
+    if !outputs::is_stdout(&args.out) {
+        return write_matrix(&args.out, rows.view(), None, labels.as_ref());
+    }
+    let mut out = BufWriter::new(console.stdout());
+    let written = write_csv(&mut out, rows.view(), None, labels.as_ref()).and_then(|()| out.flush());
+    written.map_err(|error| Error::failed(format!("cannot write the rows: {error}")))
 }

@@ -1,0 +1,135 @@
+//! What each command prints.
+
+use serde_json::{Value, json};
+
+use crate::sheet::{Sheet, pair};
+use crate::support::{Folder, each_method, in_repository, predictions, shallow_methods};
+
+#[test]
+fn the_json_summary_has_the_promised_fields() {
+    let folder = Folder::new();
+    each_method(|method| {
+        let summary = folder.fit(method, "").summary;
+        assert_eq!(summary["method"], method);
+        assert_eq!(
+            summary["settings"].as_object().unwrap().len(),
+            transom::method(method).unwrap().settings.len()
+        );
+        assert!(
+            ["preprocess", "warnings", "description", "classes"].iter().all(|key| summary[key].is_array())
+        );
+        assert!(
+            ["fit_seconds", "accuracy", "baseline_accuracy", "macro_f1"]
+                .iter()
+                .all(|key| summary[key].is_f64())
+        );
+    });
+}
+
+#[test]
+fn the_baseline_is_1nn_after_the_given_preprocessing_or_its_own() {
+    let folder = Folder::new();
+    folder.run("demo --write .").ok();
+    let fit = |options: &str| folder.fit_files("uci-digits.csv", "mnist-digits.csv", options);
+    let [plain, reduced] = ["", "--preprocess zscore,pca:3"].map(|steps| {
+        let adapted = fit(&format!("--method tca {steps}")).summary;
+        assert_eq!(adapted["baseline_accuracy"], fit(&format!("--method 1nn {steps}")).accuracy());
+        adapted
+    });
+    assert_ne!(plain["baseline_accuracy"], reduced["baseline_accuracy"]);
+    assert_eq!(reduced["preprocess"], json!(["zscore", "pca:3"]));
+}
+
+#[test]
+fn without_out_the_predictions_or_the_scores_are_printed() {
+    let (source, target) = pair();
+    let (labelled, unlabelled) = (Folder::new(), Folder::with(&source, &target.without("label")));
+    let expected = labelled.fit_files("source.csv", "target.csv", "").csv;
+    let plain = "adapt --source source.csv --target target.csv";
+    let run = unlabelled.run(plain).ok();
+    assert!(run.stdout == expected && run.stderr.contains("Preprocessing"), "{}", run.stderr);
+    assert_eq!(labelled.run(&format!("{plain} --out -")).ok().stdout, expected);
+    let scored = labelled.run(plain).ok().stdout;
+    assert!(
+        ["Preprocessing", "no adaptation", "Recall", "--out"].iter().all(|part| scored.contains(part)),
+        "{scored}"
+    );
+}
+
+#[test]
+fn transformed_rows_can_be_fitted_again() {
+    let folder = Folder::new();
+    let expected = folder.fit("tca", "--save m").labels();
+    folder.run("transform m source.csv --domain source --keep-labels --out a.npz").ok();
+    folder.run("transform m target.csv --out b.csv").ok();
+    assert_eq!(Sheet::parse(&folder.text("b.csv")).0.len(), 46);
+    assert_eq!(folder.fit_files("a.npz", "b.csv", "--method 1nn --preprocess none").labels(), expected);
+    folder.run("transform m target.npy --keep-labels --out c.csv").refused(&["no labels"]);
+}
+
+#[test]
+fn the_demo_compares_the_methods_and_shows_a_gain() {
+    let printed = Folder::new().run("demo").ok().stdout;
+    let accuracy = |name: &str| {
+        let line = printed.lines().find(|line| line.starts_with(&format!("{name} "))).expect(name);
+        line.split_whitespace().find_map(|word| word.strip_suffix('%')?.parse::<f64>().ok()).expect(name)
+    };
+    let adapting = shallow_methods().filter(|method| method.name != "1nn");
+    let best = adapting.map(|method| accuracy(method.name)).fold(0.0, f64::max);
+    assert!(best > accuracy("no adaptation") + 5.0, "{printed}");
+}
+
+#[test]
+fn the_demo_pair_is_written_but_replaces_nothing() {
+    let folder = Folder::new();
+    let suggested = folder.run("demo --write pair").ok().stdout;
+    let run = folder.run(&format!("{} --method 1nn --out -", suggested.strip_prefix("transom").unwrap()));
+    assert_eq!(predictions(&run.ok().stdout).len(), 1000);
+    folder.run("demo --write pair").ok();
+    folder.write("pair/uci-digits.csv", "mine");
+    folder.run("demo --write pair").refused(&["uci-digits.csv"]);
+    assert_eq!(folder.text("pair/uci-digits.csv"), "mine");
+}
+
+#[test]
+fn methods_shows_every_method_and_setting() {
+    let folder = Folder::new();
+    let (list, all) = (folder.run("methods").ok().stdout, folder.run("methods --json").ok().stdout);
+    let all: Vec<Value> = serde_json::from_str(&all).unwrap();
+    assert_eq!(all.len(), transom::methods().count());
+    for (method, entry) in transom::methods().zip(all) {
+        let page = folder.run(&format!("methods {}", method.name)).ok().stdout;
+        assert!(list.contains(method.summary) && entry["name"] == method.name);
+        for (setting, entry) in method.settings.iter().zip(entry["settings"].as_array().unwrap()) {
+            assert!(
+                page.contains(setting.help) && !entry["default"].is_null(),
+                "{} {}",
+                method.name,
+                setting.name
+            );
+        }
+    }
+}
+
+#[test]
+fn the_settings_page_is_current() {
+    let page = std::fs::read_to_string(in_repository("docs/settings.md")).unwrap();
+    // A build with the deep feature prints further methods after the page's.
+    let printed = Folder::new().run("methods --markdown").ok().stdout;
+    let complete = shallow_methods().all(|method| page.contains(&format!("## `{}`", method.name)));
+    assert!(
+        complete && printed.starts_with(&page),
+        "run: cargo run --release -- methods --markdown > docs/settings.md"
+    );
+}
+
+#[test]
+fn help_has_examples_and_completions_know_the_methods() {
+    let folder = Folder::new();
+    for command in ["", "adapt", "predict", "transform", "methods", "completions"] {
+        assert!(folder.run(&format!("{command} --help")).ok().stdout.contains("Examples:"), "{command}");
+    }
+    for shell in ["bash", "zsh", "fish"] {
+        assert!(folder.run(&format!("completions {shell}")).ok().stdout.contains("1nn"), "{shell}");
+    }
+}

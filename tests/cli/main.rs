@@ -1,0 +1,14 @@
+//! End-to-end tests: they run the built program on files in a folder of their own.
+//!
+//! Those that use `each_method` cover every shallow method in the list.
+
+mod columns;
+mod commands;
+mod errors;
+mod formats;
+mod hard_data;
+mod labels;
+mod models;
+mod process;
+mod sheet;
+mod support;

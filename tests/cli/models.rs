@@ -1,0 +1,135 @@
+//! Saved models: new processes, single rows, damage, and the files of earlier releases.
+
+use std::fs;
+
+use crate::sheet::{Sheet, blobs, pair};
+use crate::support::{Folder, each_method, in_repository, predictions, shallow_methods};
+
+#[test]
+fn a_saved_model_predicts_the_same_in_a_batch_and_row_by_row() {
+    let ((_, target), folder) = (pair(), Folder::new());
+    each_method(|method| {
+        let fitted = folder.fit(method, "--save m").csv;
+        assert_eq!(folder.run("predict m target.csv").ok().stdout, fitted, "{method}");
+        assert_eq!(folder.run("predict m target.npy").ok().stdout, fitted, "{method}");
+        for (row, expected) in predictions(&fitted).into_iter().enumerate().step_by(4) {
+            folder.write("one.csv", target.without("label").rows([row]).csv());
+            assert_eq!(predictions(&folder.run("predict m one.csv").ok().stdout), [expected], "{method}");
+        }
+    });
+}
+
+#[test]
+fn threads_change_nothing() {
+    let folder = Folder::with(
+        &Sheet::of(&blobs(700, 90, 1).mapv(f64::sin)),
+        &Sheet::of(&blobs(600, 90, 2).mapv(f64::sin)),
+    );
+    each_method(|method| {
+        let on = |threads| {
+            (folder.fit(method, &format!("--seed 7 --save m --threads {threads}")).csv, folder.bytes("m"))
+        };
+        let first = on(1);
+        assert!(on(2) == first && on(3) == first, "{method}");
+    });
+}
+
+#[test]
+fn a_long_file_is_predicted_piece_by_piece() {
+    let ((_, target), folder) = (pair(), Folder::new());
+    let target = target.set(0, "mass", "");
+    folder.fit("1nn", "--save m");
+    folder.write("short.csv", target.csv());
+    folder.write("long.csv", target.rows((0..45 * 5000).map(|row| row % 45)).csv());
+    let [short, long] = ["short", "long"].map(|name| folder.run(&format!("predict m {name}.csv")).ok());
+    assert!(predictions(&long.stdout) == vec![predictions(&short.stdout); 5000].concat());
+    assert!(long.stderr.contains("5000 missing cells"), "{}", long.stderr);
+}
+
+#[test]
+fn a_new_row_of_huge_values_gives_an_error_or_a_number() {
+    let ((_, target), folder) = (pair(), Folder::new());
+    each_method(|method| {
+        folder.fit(method, "--save m");
+        folder.write("huge.csv", target.set(3, "mass", "1e308").csv());
+        folder.run("predict m huge.csv").refused(&["huge.csv", "row 4", "too large"]);
+        let clean = predictions(&folder.text("out.csv"));
+        for value in ["1e12", "-1e25", "1e45", "1e140"] {
+            folder.write("huge.csv", target.set(0, "mass", value).csv());
+            let run = folder.run("predict m huge.csv");
+            if run.status == Some(2) {
+                run.refused(&["row 1", "too large"]);
+            } else {
+                let rows = predictions(&run.ok().stdout);
+                assert!(rows[0].1.is_finite() && rows[1..] == clean[1..], "{method} {value}");
+            }
+        }
+    });
+}
+
+#[test]
+fn a_damaged_or_newer_model_is_refused_by_name() {
+    let folder = Folder::new();
+    folder.fit("1nn", "--save m");
+    let whole = folder.bytes("m");
+    let refused = |bytes: &[u8], cause: &str| {
+        folder.write("bad.model", bytes);
+        folder.run("predict bad.model target.csv").refused(&["bad.model", cause]);
+    };
+    let changed = |index: usize| [&whole[..index], &[whole[index] ^ 0x40], &whole[index + 1..]].concat();
+    [0, 5, 20, whole.len() / 2, whole.len() - 1]
+        .into_iter()
+        .for_each(|length| refused(&whole[..length], "cut off"));
+    refused(&changed(whole.len() / 2), "checksum");
+    refused(&[&whole[..], b"more"].concat(), "checksum");
+    refused(&changed(8), "newer transom");
+    refused(&changed(19), "cut off");
+}
+
+/// Each stored model's name and the options that made it: one per method, and one with every kind of
+/// column and preprocessing stage.
+fn stored_models() -> Vec<(String, String)> {
+    let steps = "--method 1nn --ignore site --preprocess l1,sqrt,zscore,pca:4,damp-source,l2";
+    let plain = shallow_methods()
+        .map(|method| (method.name.into(), format!("--method {} --ignore site,sex", method.name)));
+    plain.chain([("every-stage".into(), steps.into())]).collect()
+}
+
+fn stored_pair() -> Folder {
+    let (source, target) = pair();
+    let richer =
+        |sheet: &Sheet| sheet.with(6, "sex", |row| ["f", "m"][row % 2]).with(0, "site", |row| row % 4);
+    Folder::with(&richer(&source), &richer(&target).set(1, "mass", ""))
+}
+
+#[test]
+fn stored_models_still_predict_the_same() {
+    let (folder, stored) = (stored_pair(), in_repository("tests/models"));
+    for (name, _) in stored_models() {
+        let remedy = "run: cargo test --release --test cli -- --ignored store_missing_models";
+        assert!(stored.join(format!("{name}.model")).exists(), "tests/models lacks {name}; {remedy}");
+    }
+    let files = fs::read_dir(&stored).unwrap().map(|entry| entry.unwrap().path());
+    for model in files.filter(|path| path.extension().is_some_and(|extension| extension == "model")) {
+        let name = model.file_name().unwrap().to_str().unwrap();
+        folder.write(name, fs::read(&model).unwrap());
+        let found = predictions(&folder.run(&format!("predict {name} target.csv")).ok().stdout);
+        let expected = predictions(&fs::read_to_string(model.with_extension("csv")).unwrap());
+        let agree = |(a, b): (&(String, f64), &(String, f64))| a.0 == b.0 && (a.1 - b.1).abs() < 2e-4;
+        assert!(found.len() == expected.len() && found.iter().zip(&expected).all(agree), "{name}");
+    }
+}
+
+#[test]
+#[ignore = "writes to tests/models"]
+fn store_missing_models() {
+    let folder = stored_pair();
+    for (name, options) in stored_models() {
+        let model = in_repository(&format!("tests/models/{name}.model"));
+        if !model.exists() {
+            let fit = folder.fit_files("source.csv", "target.csv", &format!("{options} --save m"));
+            fs::write(model.with_extension("csv"), fit.csv).unwrap();
+            fs::write(model, folder.bytes("m")).unwrap();
+        }
+    }
+}
