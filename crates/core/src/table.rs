@@ -1,6 +1,9 @@
 //! A file's contents, before any column is known to be a label or a feature.
 
+use std::collections::HashMap;
+
 use transom_linalg::Numbers;
+use unicode_normalization::UnicodeNormalization;
 
 /// Rows of cells. Missing cells are NaN in `numbers`.
 #[derive(Debug, Clone, PartialEq)]
@@ -45,12 +48,17 @@ pub struct Labels {
 impl Labels {
     /// Collects spelled labels. Spellings of one number, such as `1` and `1.0`, are one label.
     pub fn from_text<S: AsRef<str>>(cells: impl IntoIterator<Item = Option<S>>) -> Self {
-        let (mut labels, mut seen) = (Self::default(), std::collections::HashMap::new());
+        let (mut labels, mut by_key, mut by_spelling) = (Self::default(), HashMap::new(), HashMap::new());
         for cell in cells {
             let code = cell.map(|cell| {
-                *seen.entry(Self::key(cell.as_ref())).or_insert_with(|| {
-                    labels.names.push(cell.as_ref().to_owned());
-                    labels.names.len() - 1
+                let cell = cell.as_ref();
+                by_spelling.get(cell).copied().unwrap_or_else(|| {
+                    let code = *by_key.entry(Self::key(cell)).or_insert_with(|| {
+                        labels.names.push(cell.to_owned());
+                        labels.names.len() - 1
+                    });
+                    by_spelling.insert(cell.to_owned(), code);
+                    code
                 })
             });
             labels.codes.push(code);
@@ -63,14 +71,19 @@ impl Labels {
         Self::from_text(values.into_iter().map(|value| (!value.is_nan()).then(|| value.to_string())))
     }
 
-    /// Equal for two spellings of the same label.
+    /// Equal for two spellings of one number, or of text that differs in blanks or Unicode form.
     pub fn key(name: &str) -> String {
         let name = name.trim();
         match name.parse::<f64>() {
             // Past 2⁵³ distinct whole numbers would share a float.
             Ok(number) if number.abs() < 9e15 => (number + 0.0).to_string(),
-            _ => name.to_owned(),
+            _ => name.nfkc().collect::<String>().split_whitespace().collect::<Vec<_>>().join(" "),
         }
+    }
+
+    /// As [`Self::key`], and also equal across case and a closing full stop.
+    pub fn loose_key(name: &str) -> String {
+        Self::key(name).trim_end_matches('.').to_lowercase()
     }
 }
 

@@ -104,15 +104,13 @@ pub struct Lookup {
 impl Lookup {
     pub fn new(known: &[String]) -> Self {
         // In reverse, so that the first of equals stays.
-        let keys = || known.iter().enumerate().rev().map(|(index, name)| (Labels::key(name), index));
-        Self {
-            exact: keys().collect(),
-            folded: keys().map(|(key, index)| (key.to_lowercase(), index)).collect(),
-        }
+        let keyed = |key: fn(&str) -> String| {
+            known.iter().enumerate().rev().map(|(index, name)| (key(name), index)).collect()
+        };
+        Self { exact: keyed(Labels::key), folded: keyed(Labels::loose_key) }
     }
 
     pub fn get(&self, name: &str) -> Option<usize> {
-        let key = Labels::key(name);
-        self.exact.get(&key).or_else(|| self.folded.get(&key.to_lowercase())).copied()
+        self.exact.get(&Labels::key(name)).or_else(|| self.folded.get(&Labels::loose_key(name))).copied()
     }
 }

@@ -63,10 +63,10 @@ pub fn find(
 /// The column with a usual name, or the one that only the source fills.
 fn by_name(source: &Table, target: &Table, columns: &[usize]) -> Result<usize> {
     let filled = cells::names(target).enumerate().filter(|(column, _)| !cells::is_empty(target, *column));
-    let in_target: HashSet<&str> = filled.map(|(_, name)| name).collect();
+    let in_target: HashSet<String> = filled.map(|(_, name)| Labels::loose_key(name)).collect();
     let lacked = |column: usize| {
         cells::has_header(target)
-            && cells::name(source, column).is_some_and(|name| !in_target.contains(name))
+            && cells::name(source, column).is_some_and(|name| !in_target.contains(&Labels::loose_key(name)))
             && !cells::is_empty(source, column)
     };
     let among = |test: &dyn Fn(usize) -> bool| -> Vec<usize> {

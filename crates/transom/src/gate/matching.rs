@@ -70,19 +70,27 @@ impl Matching {
         if cells::names(table).eq(schema.fields().iter().filter_map(|field| field.name.as_deref())) {
             return Ok(Self::of_source(schema, table));
         }
-        // Columns that share a name are matched in their order.
-        let mut spare: HashMap<&str, VecDeque<usize>> = HashMap::new();
-        cells::names(table)
-            .enumerate()
-            .for_each(|(column, name)| spare.entry(name).or_default().push_back(column));
-        let take = |field: &Field| spare.get_mut(field.name.as_deref()?)?.pop_front();
-        let mut matching = Self::with_label(schema, schema.fields().iter().map(take).collect());
-
-        let mut spare: Vec<usize> = spare.into_values().flatten().collect();
+        // Exact names are matched first, then names in any case. Columns that share one go in their order.
+        let mut columns = vec![None; schema.fields().len()];
+        let mut spare: Vec<usize> = (0..table.columns.len()).collect();
+        for key in [str::to_owned, Labels::loose_key] {
+            let mut named: HashMap<String, VecDeque<usize>> = HashMap::new();
+            for &column in &spare {
+                named
+                    .entry(key(cells::name(table, column).unwrap_or_default()))
+                    .or_default()
+                    .push_back(column);
+            }
+            for (field, column) in schema.fields().iter().zip(&mut columns) {
+                *column = column.or_else(|| named.get_mut(&key(field.name.as_deref()?))?.pop_front());
+            }
+            spare = named.into_values().flatten().collect();
+            spare.sort_unstable();
+        }
+        let mut matching = Self::with_label(schema, columns);
         spare.retain(|&column| {
             !cells::name(table, column).is_some_and(|name| ignored.iter().any(|own| own == name))
         });
-        spare.sort_unstable();
         let titles =
             |columns: &[usize]| cells::list(columns.iter().map(|&column| cells::title(table, column)));
         let lacking = (schema.fields().iter().zip(&matching.columns))
