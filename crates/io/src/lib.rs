@@ -9,6 +9,7 @@ mod format;
 mod guard;
 mod hint;
 pub mod limits;
+mod spelling;
 mod text;
 mod workbook;
 mod write;
@@ -16,7 +17,7 @@ mod write;
 use std::path::{Path, PathBuf};
 
 use transom_core::table::{Labels, Table};
-use transom_core::{Error, Result};
+use transom_core::{Domain, Error, Result};
 
 pub use arrays::{Array, Entry};
 use format::Contents;
@@ -49,7 +50,15 @@ pub fn read_table(spec: &str, hint: &Hint) -> Result<Table> {
         whole = Some(table);
         Ok(())
     })?;
-    whole.ok_or_else(|| format::no_rows().at(spec))
+    let mut table = whole.ok_or_else(|| format::no_rows().at(spec))?;
+    // svmlight needs a label on every line, so files of unlabelled rows repeat a dummy.
+    let is_dummy = |labels: &mut Labels| labels.names.len() == 1 && labels.codes.len() > 1;
+    if table.open_ended && hint.domain == Some(Domain::Target) && table.labels.take_if(is_dummy).is_some() {
+        table
+            .notices
+            .push(format!("{}: every row has the same label, which was taken for a dummy", table.origin));
+    }
+    Ok(table)
 }
 
 /// Hands a table to `each` as runs of rows. Text is streamed in bounded memory; other formats come whole.
@@ -68,7 +77,14 @@ fn read(
     let (path, names) = split_spec(spec);
     let origin = path.display().to_string();
     let located = |error: Error| error.at(&origin);
-    let mut deliver = |table: Table| each(Table { origin: origin.clone(), ..table });
+    let mut deliver = |mut table: Table| {
+        // Later files are matched to the source's spellings, cell by cell, by whoever knows those.
+        if hint.columns.is_empty() {
+            spelling::unify(&mut table);
+        }
+        table.notices.iter_mut().for_each(|notice| *notice = format!("{origin}: {notice}"));
+        each(Table { origin: origin.clone(), ..table })
+    };
     let (input, delimiter) = match format::open(&path, &names).map_err(located)? {
         Contents::Arrays(entries) => return deliver(arrays::choose(entries, &names, hint).map_err(located)?),
         Contents::Table(table) => return deliver(*table),

@@ -33,7 +33,9 @@ def write_numpy() -> None:
 def write_matlab_5() -> None:
     domains = {"X_src": X.T, "Y_src": Y, "X_tar": -X.T, "Y_tar": Y[::-1]}
     scipy.io.savemat(FILES / "domains.mat", domains, do_compression=True)
-    scipy.io.savemat(FILES / "sparse.mat", {"fts": scipy.sparse.csc_matrix(X), "labels": scipy.sparse.csc_matrix(Y * 1.0)})
+    scipy.io.savemat(
+        FILES / "sparse.mat", {"fts": scipy.sparse.csc_matrix(X), "labels": scipy.sparse.csc_matrix(Y * 1.0)}
+    )
     scipy.io.savemat(FILES / "struct.mat", {"set": {"X": X, "y": np.array(WORDS, dtype=object), "note": "text"}})
     scipy.io.savemat(FILES / "characters.mat", {"X": X, "y": WORDS})
     scipy.io.savemat(FILES / "complex.mat", {"X": X * 1j, "y": Y})

@@ -23,7 +23,23 @@ pub fn has_header(bytes: &[u8]) -> bool {
     matches!(bytes.get(124..128), Some(b"\x00\x02IM" | b"\x02\x00MI"))
 }
 
-pub fn read(bytes: Vec<u8>) -> Result<Vec<Entry>> {
+/// Marks data layout messages of version 2, which MATLAB 7.3 and 7.4 wrote, as version 1.
+///
+/// The two versions have the same fields, but hdf5-reader 0.13 misplaces those of version 2. A message is
+/// recognised by its type, its reserved zeros, and a length that agrees with its rank.
+fn relabel_old_layouts(bytes: &mut [u8]) {
+    let words = bytes.as_chunks_mut::<8>().0;
+    for at in 1..words.len() {
+        if let ([8, 0, length, 0, _, 0, 0, 0], [2, rank, 1 | 2, 0, 0, 0, 0, 0]) = (words[at - 1], words[at])
+            && usize::from(length) == (16 + 4 * usize::from(rank)).next_multiple_of(8)
+        {
+            words[at][0] = 1;
+        }
+    }
+}
+
+pub fn read(mut bytes: Vec<u8>) -> Result<Vec<Entry>> {
+    relabel_old_layouts(&mut bytes);
     let length = bytes.len();
     let file = Hdf5File::from_vec(bytes).map_err(damaged)?;
     if file.superblock().eof_address > length as u64 {

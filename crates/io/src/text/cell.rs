@@ -47,9 +47,24 @@ pub fn could_be_grouped(cell: &[u8]) -> bool {
     matches!(digits, [b'1'..=b'9', .., b',', b'0'..=b'9', b'0'..=b'9', b'0'..=b'9']) && digits.len() <= 7
 }
 
-/// Whether the cell is a number, perhaps formatted for reading: `12%`, `$1,234.50`, `(3.5)`, `<0.01`.
+/// Whether the cell is a number, perhaps formatted for reading: `12%`, `$1,234.50`, `(3.5)`.
 pub fn resembles_number(cell: &[u8]) -> bool {
-    let is_decoration = |c: char| c.is_whitespace() || "%‰$€£¥₹°,.'’()<>≤≥~*−–=\"".contains(c);
-    let bare: String = String::from_utf8_lossy(cell).chars().filter(|&c| !is_decoration(c)).collect();
-    bare.trim_end_matches('-').parse::<f64>().is_ok_and(f64::is_finite)
+    let is_decoration = |c: char| c.is_whitespace() || "%‰$€£¥₹°,.'’()*−–=\"".contains(c);
+    let text = String::from_utf8_lossy(cell);
+    let bare: String = text.chars().filter(|&c| !is_decoration(c)).collect();
+    // Several points are thousands separators only before groups of three. Otherwise they make a date or a version.
+    let is_dotted =
+        text.matches('.').count() > 1 && text.split(['.', ',']).nth(1).is_some_and(|group| group.len() != 3);
+    !is_dotted && bare.trim_end_matches('-').parse::<f64>().is_ok_and(f64::is_finite)
+}
+
+/// What follows the number in a cell such as `5.2 kg`.
+pub fn unit(cell: &str) -> Option<&str> {
+    let (number, unit) = cell.split_at(cell.find(char::is_alphabetic)?);
+    (resembles_number(number.as_bytes()) && unit.chars().count() <= 8).then_some(unit)
+}
+
+/// Whether a first cell announces a row of sums.
+pub fn is_total(cell: &str) -> bool {
+    ["total", "totals", "grand total", "sum"].contains(&cell.trim_end_matches(':').to_lowercase().as_str())
 }

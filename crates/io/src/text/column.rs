@@ -89,6 +89,12 @@ impl Levels {
         code as f64
     }
 
+    /// The line of the cell with this code, if it is the only `Total` of its column.
+    pub fn lone_total(&self, code: f64) -> Option<usize> {
+        let level = self.levels.get(code as usize).filter(|_| !code.is_nan())?;
+        (level.count == 1 && cell::is_total(&level.text)).then_some(level.first_line)
+    }
+
     /// Each level's number, if the only words are ones like `none` and `-`.
     fn as_numbers(&self, decimal: Decimal) -> Option<Vec<f64>> {
         let number = |text: &[u8]| decimal.parse(text).or(cell::is_missing_number(text).then_some(f64::NAN));
@@ -99,7 +105,12 @@ impl Levels {
     fn stray(&self, decimal: Decimal, expects_numbers: bool) -> Option<&Level> {
         let filled = || self.levels.iter().filter(|level| !cell::is_missing_number(level.text.as_bytes()));
         let others = || filled().filter(|level| decimal.parse(level.text.as_bytes()).is_none());
-        let words = || others().filter(|level| !cell::resembles_number(level.text.as_bytes()));
+        // A few doses such as `5 mg` and `10 mg` are categories; many values with one unit are measurements.
+        let unit = cell::unit(&others().next()?.text).filter(|_| self.levels.len() > MOST_MIXED_LEVELS);
+        let is_amount = |text: &str| {
+            cell::resembles_number(text.as_bytes()) || unit.is_some() && cell::unit(text) == unit
+        };
+        let words = || others().filter(|level| !is_amount(&level.text));
         let cells: usize = filled().map(|level| level.count).sum();
         let word_cells: usize = words().map(|level| level.count).sum();
         let is_categories = self.levels.len() <= MOST_MIXED_LEVELS && word_cells >= 3.max(cells / 10);
@@ -158,7 +169,7 @@ impl ColumnState {
             None | Some("") => (position + 1).to_string(),
             Some(name) => format!("'{name}'"),
         };
-        let remedy = if cell::resembles_number(stray.text.as_bytes()) {
+        let remedy = if cell::resembles_number(stray.text.as_bytes()) || cell::unit(&stray.text).is_some() {
             "write plain numbers, with one kind of decimal sign and no thousands separators, units or symbols"
         } else {
             "correct the cell, or leave it empty if the value is missing"

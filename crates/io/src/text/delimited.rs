@@ -24,6 +24,8 @@ pub struct Delimited {
     layout: Layout,
     columns: Vec<ColumnState>,
     values: Vec<f64>,
+    /// Rows that had delimiters and nothing else.
+    empty_rows: usize,
 }
 
 /// One block's cells, row after row. Words are NaN in `values` until they have their codes.
@@ -32,6 +34,7 @@ struct Parsed<'a> {
     values: Vec<f64>,
     words: Vec<Aside<'a>>,
     new_numbers: Vec<Aside<'a>>,
+    empty_rows: usize,
 }
 
 struct Aside<'a> {
@@ -56,7 +59,7 @@ impl Delimited {
             let levels = (expects_text == Some(true)).then(Levels::default);
             ColumnState { name, expects_text, levels, ..ColumnState::default() }
         };
-        Self { columns: (0..layout.width).map(column).collect(), layout, values: Vec::new() }
+        Self { columns: (0..layout.width).map(column).collect(), layout, values: Vec::new(), empty_rows: 0 }
     }
 
     fn parse_batch<'a>(&self, batch: &'a [Block]) -> Result<Vec<Parsed<'a>>> {
@@ -68,27 +71,34 @@ impl Delimited {
         let mut fields = Fields::new(&block.text, block.line, self.layout.delimiter);
         let mut parsed = Parsed { values: Vec::with_capacity(block.text.len() / 2), ..Parsed::default() };
         while !fields.rest.is_empty() {
-            if !self.skip_idle_line(&mut fields)? {
+            if !self.skip_idle_line(&mut fields, &mut parsed)? {
                 self.parse_row(&mut fields, &mut parsed)?;
             }
         }
         Ok(parsed)
     }
 
-    /// Steps over a line that is blank, has only delimiters, or is a comment.
-    fn skip_idle_line(&self, fields: &mut Fields) -> Result<bool> {
+    /// Steps over a line that is blank, has only delimiters, is a comment, or repeats the header.
+    fn skip_idle_line(&self, fields: &mut Fields, parsed: &mut Parsed) -> Result<bool> {
+        let first = fields.clone().field()?;
+        let names = self.layout.names.as_deref().filter(|names| names[0].as_bytes() == &first[..]);
+        let is_comment = layout::is_comment(&first);
+        if !first.is_empty() && names.is_none() && !is_comment {
+            return Ok(false);
+        }
         let mut ahead = fields.clone();
-        let first = ahead.field()?;
-        let is_idle = if first.is_empty() {
-            ahead.row_ended || ahead.row()?.iter().all(|cell| cell.is_empty())
-        } else if layout::is_comment(&first) {
-            // A full row that starts with `#` is data, such as a colour or a ticket number.
-            let cells = if ahead.row_ended { 1 } else { 1 + ahead.row()?.len() };
-            cells < self.layout.width
-        } else {
-            first[..] == *b"\x1a"
-        };
+        let row = ahead.row()?;
+        let is_empty = row.iter().all(|cell| cell.is_empty());
+        let is_header = names.is_some_and(|names| {
+            let is_word = |name: &String| !name.is_empty() && !cell::resembles_number(name.as_bytes());
+            row.len() >= names.len()
+                && names.iter().zip(&row).all(|(name, cell)| name.as_bytes() == &cell[..])
+                && names.iter().any(is_word)
+        });
+        // A full row that starts with `#` is data, such as a colour or a ticket number.
+        let is_idle = is_empty || is_header || is_comment && row.len() < self.layout.width;
         if is_idle {
+            parsed.empty_rows += usize::from(is_empty && row.len() > 1);
             *fields = ahead;
         }
         Ok(is_idle)
@@ -143,6 +153,15 @@ impl Delimited {
         Ok(())
     }
 
+    fn refuse_totals(&self, matrix: &Matrix) -> Result<()> {
+        let first = &self.columns[0];
+        let levels = first.levels.as_ref().filter(|_| matrix.nrows() > 2 && first.expects_text != Some(true));
+        match levels.and_then(|levels| levels.lone_total(matrix[(matrix.nrows() - 1, 0)])) {
+            Some(line) => Err(at_line(line, "the last row holds totals, not a sample; remove it")),
+            None => Ok(()),
+        }
+    }
+
     /// Turns the numbers that a column has so far into levels.
     fn make_text(&mut self, j: usize) {
         let (column, mut levels) = (&mut self.columns[j], Levels::default());
@@ -166,6 +185,7 @@ impl Delimited {
             }
         }
         self.values.extend_from_slice(&parsed.values);
+        self.empty_rows += parsed.empty_rows;
         Ok(())
     }
 }
@@ -196,11 +216,15 @@ impl Parser for Delimited {
         values.shrink_to_fit();
         let shape = (values.len() / self.layout.width, self.layout.width);
         let mut matrix = Matrix::from_shape_vec(shape, values).map_err(damaged)?;
+        self.refuse_totals(&matrix)?;
         let finish = |(j, column): (usize, &mut ColumnState)| {
             column.finish(j, matrix.column_mut(j), self.layout.decimal)
         };
         let columns = self.columns.iter_mut().enumerate().map(finish).collect();
-        let notices = std::mem::take(&mut self.layout.notices);
+        let mut notices = std::mem::take(&mut self.layout.notices);
+        if let count @ 1.. = std::mem::take(&mut self.empty_rows) {
+            notices.push(format!("skipped rows in which every cell is empty: {count}"));
+        }
         Ok(Table { columns, notices, ..Table::new("", Numbers::Dense(matrix)) })
     }
 }

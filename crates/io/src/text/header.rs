@@ -21,6 +21,11 @@ pub fn is_header(first: &Row, below: &[Row], decimal: Decimal, hint: &Hint) -> b
         return true;
     }
 
+    // Files that were joined end to end repeat their header.
+    let is_all_words = first.cells.iter().all(|cell| cell.is_empty() || is_word(cell));
+    let has_numbers = below.iter().flat_map(|row| &row.cells).any(|cell| decimal.parse(cell).is_some());
+    let below: Vec<&Row> =
+        below.iter().filter(|row| !(is_all_words && has_numbers && row.cells == first.cells)).collect();
     let column = |j: usize| {
         below.iter().filter_map(move |row| row.cells.get(j)).filter(|cell| !cell::is_missing_number(cell))
     };
@@ -47,8 +52,10 @@ pub fn is_header(first: &Row, below: &[Row], decimal: Decimal, hint: &Hint) -> b
     let numbers_in = |row: &Row| row.cells.iter().filter_map(|cell| decimal.parse(cell)).collect::<Vec<_>>();
     let stands_out = !below.is_empty() && !below.iter().any(|row| numbers_in(row) == numbers);
     let has_fractions = below.iter().any(|row| numbers_in(row).iter().any(|value| value.fract() != 0.0));
-    let is_scale =
-        numbers.len() >= 8 && is_ordered(&numbers) && !below.iter().any(|row| is_ordered(&numbers_in(row)));
+    let is_scale = numbers.len() >= 8
+        && below.len() >= 4
+        && is_ordered(&numbers)
+        && !below.iter().any(|row| is_ordered(&numbers_in(row)));
     stands_out && (is_scale || is_numbering(first) && (has_fractions || numbers.len() >= 5))
 }
 
@@ -57,7 +64,7 @@ fn is_ordered(numbers: &[f64]) -> bool {
 }
 
 /// Whether the row's numbers count `0, 1, 2...`, as pandas names columns that have no names.
-pub fn is_numbering(row: &Row) -> bool {
+fn is_numbering(row: &Row) -> bool {
     let numbers: Vec<_> = row.cells.iter().filter(|cell| cell::resembles_number(cell)).collect();
     numbers.len() > 1 && numbers.iter().enumerate().all(|(i, cell)| ***cell == *i.to_string().as_bytes())
 }

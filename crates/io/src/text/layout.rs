@@ -80,14 +80,14 @@ impl Layout {
         let decimal = decimal_sign(&rows, delimiter);
         let is_header = |at: usize| header::is_header(&rows[at], &rows[at + 1..], decimal, hint);
 
-        // Sparse lines of words are titles only above a header or when they lack the table's delimiters.
         let above = rows.iter().take_while(|row| row.is_comment() || row.is_title(extent)).count();
         let (mut first, mut has_header) = (above, above < rows.len() && is_header(above));
         if !has_header {
-            first = rows[..above]
-                .iter()
-                .position(|row| row.cells.len() >= fields && !row.is_comment())
-                .unwrap_or(above);
+            // With no header below it, a full-length line with few cells filled may belong to the table.
+            let belongs = |&at: &usize| {
+                rows[at].cells.len() >= fields && !rows[at].is_comment() && (extent <= 2 || !is_header(at))
+            };
+            first = (0..above).find(belongs).unwrap_or(above);
             has_header = first < above && is_header(first);
         }
         let mut names = if has_header { Some(names_in(&rows[first])?) } else { None };
@@ -108,11 +108,11 @@ impl Layout {
             // Empty cells at the end of a lone row are missing values if the source had those columns.
             None => extent.max(hint.features.unwrap_or(0).min(fields)),
         };
-        if has_header
-            && header::is_numbering(top)
-            && top.cells.iter().all(|cell| decimal.parse(cell).is_some())
-        {
-            notices.push(format!("line {} numbers the columns, and was read as the header", top.line));
+        if has_header && top.cells.iter().all(|cell| decimal.parse(cell).is_some()) {
+            notices.push(format!(
+                "line {} has numbers unlike those below it, and was read as the header",
+                top.line
+            ));
         }
         let body_start = if has_header { top.end } else { top.start };
         Ok(Self { delimiter, decimal, width, names, body_start, notices })

@@ -1,0 +1,148 @@
+//! Each format gives the same table.
+
+use ndarray::s;
+use transom_core::Domain;
+use transom_io::{read_array, read_arrays, split_spec};
+use transom_linalg::Numbers;
+
+use crate::*;
+
+fn source(spec: &str) -> Result<Table> {
+    read_table(&fixture(spec), &Hint::source())
+}
+
+#[test]
+fn array_files_give_features_and_labels() {
+    let numbers = ["3", "7", "3", "42"];
+    for (spec, labels) in [
+        ("domains.mat", numbers),
+        ("domains.mat:X_src", numbers),
+        ("domains.mat:X_tar,Y_src", numbers),
+        ("sparse.mat", numbers),
+        ("struct.mat", WORDS),
+        ("struct.mat:X,set.y", WORDS),
+        ("characters.mat", WORDS),
+        ("hdf5.mat", numbers),
+        ("hdf5.mat:sparse,words", WORDS),
+        ("extra_arrays.npz", WORDS),
+        ("extra_arrays.npz:X,subject", ["1", "1", "2", "2"]),
+        ("one_hot.npz", ["0", "1", "0", "2"]),
+        ("svmlight.dat", numbers),
+    ] {
+        let table = source(spec).unwrap();
+        assert_eq!(dense(&table), if spec.contains("X_tar") { -features() } else { features() }, "{spec}");
+        assert_eq!(spelled(&table.labels.unwrap()), labels, "{spec}");
+    }
+}
+
+#[test]
+fn bare_matrices_have_no_labels_and_sparse_ones_stay_sparse() {
+    for spec in ["fortran_big_endian.npy", "scipy_csr.npz", "scipy_csc.npz", "unclear.npz:first"] {
+        let table = source(spec).unwrap();
+        assert_eq!((dense(&table), &table.labels), (features(), &None), "{spec}");
+        assert_eq!(matches!(table.numbers, Numbers::Sparse(_)), spec.starts_with("scipy"));
+    }
+}
+
+#[test]
+fn tables_give_named_columns() {
+    for spec in ["table.csv", "table.tsv.gz", "table.parquet", "table.xlsx", "two_sheets.xlsx:Data"] {
+        let table = source(spec).unwrap();
+        assert_eq!(names(&table), ["a", "b", "c", "label"], "{spec}");
+        assert_eq!(dense(&table).slice(s![.., ..3]), features(), "{spec}");
+        assert_eq!(cells(&table).iter().map(|row| &row[3]).collect::<Vec<_>>(), WORDS, "{spec}");
+    }
+}
+
+#[test]
+fn parquet_types_keep_their_values() {
+    let table = source("kinds.parquet").unwrap();
+    assert_eq!(names(&table)[6..], ["embedding[0]", "embedding[1]"]);
+    let expected = [
+        ["1", "True", "-1.25", "4000000000", "0.5", "2024-02-29", "1", "2"],
+        ["", "False", "30.5", "1", "-2", "", "3", "4"],
+    ];
+    assert_eq!(cells(&table), expected);
+}
+
+#[test]
+fn the_hint_picks_the_domain_and_orients_an_unlabelled_array() {
+    let hint = Hint::target_of(&source("domains.mat").unwrap());
+    let target = read_table(&fixture("domains.mat"), &hint).unwrap();
+    assert_eq!(dense(&target), -features());
+    assert_eq!(spelled(&target.labels.unwrap()), ["42", "3", "7", "3"]);
+    let unlabelled = read_table(&fixture("domains.mat:X_tar"), &hint).unwrap();
+    assert_eq!((dense(&unlabelled), unlabelled.labels), (-features(), None));
+    let one_row =
+        read_table(&fixture("extra_arrays.npz:subject"), &Hint { features: Some(4), ..hint }).unwrap();
+    assert_eq!(dense(&one_row), array![[1.0, 1.0, 2.0, 2.0]]);
+}
+
+#[test]
+fn arrays_are_listed_and_read_by_name() {
+    let entries = read_arrays(fixture("extra_arrays.npz").as_ref()).unwrap();
+    let listed: Vec<String> = entries.iter().map(ToString::to_string).collect();
+    assert_eq!(listed, ["X (4 × 3)", "X_axes (4 × 2)", "y (4, text)", "subject (4)"]);
+    assert_eq!(
+        read_array(&fixture("sparse.mat:fts")).unwrap().into_numbers().unwrap(),
+        features().into_dyn()
+    );
+}
+
+#[test]
+fn what_is_unclear_or_unsupported_is_named() {
+    for (spec, cause) in [
+        ("unclear.npz", "first (4 × 3), second (2 × 3)"),
+        ("domains.mat:Z", "no array is named 'Z'"),
+        ("extra_arrays.npz:X,X_axes", "neither a vector of labels"),
+        ("one_hot.npz:feature_names,target", "there are 4 labels"),
+        ("complex.mat", "complex numbers"),
+        ("pickled.npz", "pickled objects"),
+        ("hdf5.mat:hollow", "more than the file can hold"),
+        ("two_sheets.xlsx", "(Data, Data Copy)"),
+        ("two_sheets.xlsx:Data Copy", "row 4 has a formula"),
+        ("two_sheets.xlsx:Dta", "did you mean 'Data'"),
+        ("table.csv:X", "no named parts"),
+        ("absent.mat:X,y", "absent.mat: cannot open"),
+        ("", "a folder"),
+    ] {
+        assert_refused(source(spec), cause);
+    }
+    assert_refused(read_table(&fixture("domains.mat"), &Hint::default()), "X_src (3 × 4)");
+}
+
+#[test]
+fn a_drive_letter_is_no_array_name() {
+    assert_eq!(split_spec(r"C:\data\a.mat"), (r"C:\data\a.mat".into(), vec![]));
+    assert_eq!(split_spec(r"C:\a.mat:X, y"), (r"C:\a.mat".into(), vec!["X".into(), "y".into()]));
+}
+
+#[test]
+fn svmlight_indices_are_columns_whether_or_not_zero_occurs() {
+    let table = read_bytes("+1 3:2 1:5 # note\r\n\n-1\n2:1e1\n", &Hint::source()).unwrap();
+    assert_eq!(dense(&table), array![[0.0, 5.0, 0.0, 2.0], [0.0; 4], [0.0, 0.0, 10.0, 0.0]]);
+    assert_eq!(spelled(table.labels.as_ref().unwrap()), ["+1", "-1", ""]);
+    assert!(table.open_ended);
+}
+
+#[test]
+fn an_svmlight_target_may_lack_labels_or_repeat_a_dummy() {
+    let hint = Hint { domain: Some(Domain::Target), ..Hint::default() };
+    for text in ["0 0:1\n0 1:2\n", "0:1\n1:2\n", "? 0:1\n? 1:2\n"] {
+        let table = read_bytes(text, &hint).unwrap();
+        assert_eq!((dense(&table), table.labels), (array![[1.0, 0.0], [0.0, 2.0]], None), "{text}");
+    }
+}
+
+#[test]
+fn svmlight_faults_give_their_line() {
+    for (line, cause) in [
+        ("1 2:x", "line 2: '2:x' is not a pair"),
+        ("1 2:", "line 2: '2:' is not a pair"),
+        ("1 2:1 2:3", "line 2: index 2 occurs twice"),
+        ("1,2 2:1", "line 2: '1,2' gives several labels"),
+        ("1 99999999999999999999999:1", "past the limit"),
+    ] {
+        assert_refused(read_bytes(format!("1 1:1\n{line}\n"), &Hint::source()), cause);
+    }
+}

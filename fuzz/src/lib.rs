@@ -1,0 +1,30 @@
+//! What the fuzz targets share.
+
+use transom_core::table::Table;
+
+/// Keeps all work on the fuzzer's thread, so that coverage repeats from run to run.
+pub fn use_one_thread() {
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(1)
+        .use_current_thread()
+        .build_global()
+        .expect("the first pool");
+}
+
+/// Panics unless the parts of a table agree with one another.
+pub fn check(table: &Table) {
+    assert!(table.numbers.nrows() > 0);
+    assert!(table.columns.is_empty() || table.columns.len() == table.numbers.ncols());
+    if let Some(labels) = &table.labels {
+        assert_eq!(labels.codes.len(), table.numbers.nrows());
+        assert!(labels.codes.iter().flatten().all(|&code| code < labels.names.len()));
+    }
+    for row in 0..table.numbers.nrows().min(100) {
+        table.numbers.for_each_nonzero(row, |column, value| {
+            assert!(column < table.numbers.ncols());
+            if let Some(levels) = table.columns.get(column).and_then(|column| column.levels.as_ref()) {
+                assert!(value.is_nan() || (value as usize) < levels.len());
+            }
+        });
+    }
+}
