@@ -19,6 +19,7 @@ fn same_as_clean(source: &Sheet, target: &Sheet, options: &str, notices: &[&[&st
 fn target_columns_are_matched_by_name() {
     let (source, mut target) = pair();
     target.0.iter_mut().for_each(|row| row.reverse());
+    same_as_clean(&source, &target.renamed("mass", "MASS"), "", &[]);
     same_as_clean(&source, &target.with(2, "extra", |row| row % 4), "", &[&["target.csv", "'extra'"]]);
 }
 
@@ -29,7 +30,7 @@ fn a_missing_target_column_is_named() {
         let folder = Folder::with(&source, &target);
         each_method(|method| folder.adapt(method, "").refused(&["target.csv", "'mass'"]));
     }
-    Folder::with(&source, &target.renamed("mass", "Mass")).adapt("1nn", "").refused(&["'mass'", "'Mass'"]);
+    Folder::with(&source, &target.renamed("mass", "mas")).adapt("1nn", "").refused(&["'mass'", "'mas'"]);
 }
 
 #[test]
