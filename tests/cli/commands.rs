@@ -126,7 +126,7 @@ fn the_settings_page_is_current() {
 #[test]
 fn help_has_examples_and_completions_know_the_methods() {
     let folder = Folder::new();
-    for command in ["", "adapt", "predict", "transform", "methods", "completions"] {
+    for command in ["", "adapt", "predict", "transform", "run", "report", "data", "methods", "completions"] {
         assert!(folder.run(&format!("{command} --help")).ok().stdout.contains("Examples:"), "{command}");
     }
     for shell in ["bash", "zsh", "fish"] {

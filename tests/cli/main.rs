@@ -5,6 +5,8 @@
 mod columns;
 mod commands;
 mod errors;
+mod experiments;
+mod fetch;
 mod formats;
 mod hard_data;
 mod labels;

@@ -7,8 +7,14 @@ use transom_lab::catalog::{self, Catalog, Set, Status};
 
 use crate::console::Console;
 
+const EXAMPLES: &str = "\
+Examples:
+  transom data list
+  transom data fetch office-caltech coil20 usps-mnist";
+
 /// List or download the benchmark data
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     #[command(subcommand)]
     action: Action,

@@ -8,8 +8,14 @@ use transom_lab::{Results, Summary};
 
 use crate::console::Console;
 
+const EXAMPLES: &str = "\
+Examples:
+  transom report results/classic --format latex --against jda
+  transom report shard1 shard2 shard3 --results merged.csv";
+
 /// Merge the results of runs or shards, and print their table
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     /// Folders that `transom run` wrote
     #[arg(value_name = "DIR", required = true)]

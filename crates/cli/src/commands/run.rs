@@ -9,11 +9,17 @@ use transom_lab::{Experiment, Group, Outcome, Plan, Results, Shard, Store, catal
 use super::report::TableArgs;
 use crate::console::Console;
 
+const EXAMPLES: &str = "\
+Examples:
+  transom run experiments/classic.toml
+  transom run experiments/classic.toml --methods jda,gfk --tasks C-A,coil20 --out results/try";
+
 /// Notices shown after a run. The log holds them all.
 const MOST_NOTICES: usize = 10;
 
 /// Run an experiment file: tasks, methods, grids and seeds. A run that was stopped resumes
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     /// The experiment, such as experiments/classic.toml
     #[arg(value_name = "EXPERIMENT.toml")]

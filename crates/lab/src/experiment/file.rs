@@ -106,6 +106,6 @@ pub struct Override {
 pub struct Published {
     pub source: String,
     #[serde(default)]
-    pub accuracy: Map<f64>,
+    pub accuracy: BTreeMap<String, f64>,
     pub mean: Option<f64>,
 }

@@ -84,14 +84,11 @@ impl Experiment {
             self.data.push(DataSet::read(document, name, written)?);
         }
         for (name, written) in &file.published {
-            let mut accuracy = BTreeMap::new();
-            for (task, &percent) in &written.accuracy {
-                accuracy.insert(task.get_ref().clone(), percent);
-            }
-            if !accuracy.values().chain(&written.mean).all(|percent| (0.0..=100.0).contains(percent)) {
+            let file::Published { source, accuracy, mean } = written;
+            if !accuracy.values().chain(mean).all(|percent| (0.0..=100.0).contains(percent)) {
                 return Err(document.error(name, "published figures are percentages, from 0 to 100"));
             }
-            let published = Published { source: written.source.clone(), accuracy, mean: written.mean };
+            let published = Published { source: source.clone(), accuracy: accuracy.clone(), mean: *mean };
             self.published.insert(name.get_ref().clone(), published);
         }
         Ok(())
