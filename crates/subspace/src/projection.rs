@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use transom_core::{Domain, Domains, Fitted, Result, require};
 use transom_eval::Nearest;
+use transom_fuzzy::Coverage;
 use transom_graph::Search;
 use transom_linalg::{Matrix, Vector, View, rows};
 
@@ -62,6 +63,9 @@ pub struct Projection {
     pub unit: bool,
     /// The projected source.
     pub nearest: Nearest,
+    /// With [`Lift::Rules`], what they cover.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub coverage: Option<Coverage>,
 }
 
 impl Projection {
@@ -75,7 +79,7 @@ impl Projection {
     ) -> Self {
         let source = source_map.as_ref().unwrap_or(&map).apply(&lift, domains.source(), unit);
         let nearest = Nearest::new(source, domains.labels().to_vec(), domains.classes()).with_search(search);
-        Self { lift, map, source_map, unit, nearest }
+        Self { lift, map, source_map, unit, nearest, coverage: None }
     }
 }
 
@@ -96,6 +100,9 @@ impl Fitted for Projection {
             self.source_map.iter().chain([&self.map]).all(|map| map.fits(inputs, outputs)),
             "the projection",
         )?;
+        if let (Lift::Rules(rules), Some(coverage)) = (&self.lift, &self.coverage) {
+            require(coverage.fits(rules, classes), "the rules' coverage")?;
+        }
         self.nearest.check(outputs, classes)
     }
 }

@@ -132,5 +132,5 @@ fn fit(domains: &Domains, settings: &Settings, context: &Context) -> Result<Box<
     }
     let map = Affine::centered(matmul(principal.basis.view(), directions.view()), &principal.mean);
     let nearest = Nearest::new(centers, (0..classes).collect(), classes);
-    Ok(Box::new(Projection { lift: Lift::Identity, map, source_map: None, unit, nearest }))
+    Ok(Box::new(Projection { lift: Lift::Identity, map, source_map: None, unit, nearest, coverage: None }))
 }

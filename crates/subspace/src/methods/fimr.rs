@@ -5,7 +5,7 @@
 
 use transom_core::{Context, Domains, Fitted, Method, Range, Result, Setting, Settings, load, preprocess};
 use transom_eval::SEARCH;
-use transom_fuzzy::{Antecedents, Conjunction, Partition, safe_fuzzifier};
+use transom_fuzzy::{Antecedents, Conjunction, Coverage, Partition, safe_fuzzifier};
 use transom_linalg::{random, rows};
 
 use crate::align::{Alignment, Mmd};
@@ -111,7 +111,11 @@ fn fit(domains: &Domains, settings: &Settings, context: &Context) -> Result<Box<
     };
     let weight = settings.real("alpha") * rules.gain;
     let alignment = Alignment { space: &rules.space, pencil: &pencil, mmd, weight, center: true };
-    Ok(Box::new(alignment.fit(domains, settings, context)?))
+    let mut model = alignment.fit(domains, settings, context)?;
+    if let Lift::Rules(antecedents) = &model.lift {
+        model.coverage = Some(Coverage::measure(antecedents, domains, &mut context.rng(2)));
+    }
+    Ok(Box::new(model))
 }
 
 fn rules(domains: &Domains, settings: &Settings, context: &Context) -> Result<Rules> {
