@@ -82,7 +82,8 @@ fn read_source(
     if source.open_ended {
         settle_width(&mut fields, source, target);
     }
-    let schema = Schema::new(fields, classes.names, source.open_ended);
+    let mut schema = Schema::new(fields, classes.names, source.open_ended);
+    schema.unlabelled = (0..labels.codes.len()).filter(|&row| labels.codes[row].is_none()).collect();
     if schema.features() == 0 {
         return Err(Error::input("no column is left to be a feature").at(&source.origin));
     }

@@ -14,6 +14,9 @@ pub struct Schema {
     classes: Vec<String>,
     /// The source's format does not state its width, so later tables may have further columns.
     pub(super) open_ended: bool,
+    /// The source's rows that were left out for want of a label, from 0 and in rising order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) unlabelled: Vec<usize>,
 }
 
 /// One column of the source.
@@ -52,7 +55,7 @@ impl Role {
 
 impl Schema {
     pub(super) fn new(fields: Vec<Field>, classes: Vec<String>, open_ended: bool) -> Self {
-        Self { fields, classes, open_ended }
+        Self { fields, classes, open_ended, unlabelled: Vec::new() }
     }
 
     /// Every column of the source, in order.
@@ -84,6 +87,11 @@ impl Schema {
             }
         }
         names
+    }
+
+    /// The number in the source's file of its labelled row `index`. The first row under the header is 1.
+    pub fn source_row(&self, index: usize) -> usize {
+        1 + self.unlabelled.iter().fold(index, |row, &skipped| row + usize::from(skipped <= row))
     }
 
     /// Whether the source had a header.
