@@ -3,14 +3,15 @@
 mod commands;
 mod console;
 mod interrupt;
-mod layout;
 mod outputs;
+mod pages;
 mod summary;
 
 use std::ffi::OsString;
 
 use clap::Parser;
 use transom::{Error, Result};
+use transom_report::layout;
 
 use commands::Command;
 use console::Console;

@@ -1,9 +1,10 @@
 //! What `adapt` says about a fit, as text and as JSON.
 
 use serde_json::{Value, json};
-use transom::{Outcome, Scores, Step};
+use transom::{Outcome, Step};
+use transom_report::fit_facts;
 
-use crate::layout::{columns, percent};
+use crate::layout::{columns, percent, reading_order};
 
 /// The source's classes and then those that only the target has, each with the rows predicted as it.
 fn classes(outcome: &Outcome) -> Vec<(&String, usize)> {
@@ -14,31 +15,8 @@ fn classes(outcome: &Outcome) -> Vec<(&String, usize)> {
 }
 
 pub fn text(outcome: &Outcome) -> String {
-    let (model, shape) = (&outcome.model, outcome.prepared.domains().shape());
-    let data = format!(
-        "{} source rows, {} target rows, {} features, {} classes",
-        shape.source_rows,
-        shape.target_rows,
-        model.schema().features(),
-        shape.classes
-    );
-    let mut facts = vec![
-        ("Method", format!("{} {}", model.method().name, model.settings())),
-        ("Data", data),
-        ("Preprocessing", Step::names(model.preprocessor().steps()).join(", ")),
-        ("Fit time", format!("{:.3} s", outcome.fit_seconds)),
-    ];
-    if let (Some(scores), Some(baseline)) = (&outcome.scores, &outcome.baseline) {
-        let both = |of: fn(&Scores) -> f64| {
-            format!("{} (no adaptation: {})", percent(of(scores)), percent(of(baseline)))
-        };
-        let partly = format!(" on the {} labelled rows", scores.rows);
-        let rows = if scores.rows < shape.target_rows { &partly } else { "" };
-        facts.push(("Accuracy", both(|scores| scores.accuracy) + rows));
-        facts.push(("Macro-F1", both(|scores| scores.macro_f1)));
-    }
-    let facts: Vec<_> = facts.into_iter().map(|(name, value)| [name.to_owned(), value]).collect();
-    let mut parts = vec![columns(&facts, 2), model.describe().join("\n"), class_table(outcome)];
+    let mut parts =
+        vec![columns(&fit_facts(outcome), 2), outcome.model.describe().join("\n"), class_table(outcome)];
     parts.retain(|part| !part.is_empty());
     parts.join("\n\n")
 }
@@ -46,12 +24,12 @@ pub fn text(outcome: &Outcome) -> String {
 fn class_table(outcome: &Outcome) -> String {
     /// Rows of the table. JSON has every class.
     const SHOWN: usize = 40;
-    let mut classes: Vec<_> = classes(outcome).into_iter().enumerate().collect();
-    let number = |name: &str| name.parse().unwrap_or(f64::INFINITY);
-    classes.sort_by(|(_, (a, _)), (_, (b, _))| f64::total_cmp(&number(a), &number(b)).then(a.cmp(b)));
+    let classes = classes(outcome);
+    let names: Vec<String> = classes.iter().map(|&(name, _)| name.clone()).collect();
     let titles = ["Class", "Predicted", "Actual", "Precision", "Recall", "F1"].map(String::from);
     let mut rows = vec![titles[..if outcome.scores.is_some() { 6 } else { 2 }].to_vec()];
-    for &(class, (name, predicted)) in classes.iter().take(SHOWN) {
+    for class in reading_order(&names).into_iter().take(SHOWN) {
+        let (name, predicted) = classes[class];
         let mut row = vec![name.clone(), predicted.to_string()];
         if let Some(score) = outcome.scores.as_ref().map(|scores| scores.per_class[class]) {
             row.push(score.support.to_string());

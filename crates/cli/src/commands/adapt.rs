@@ -7,10 +7,11 @@ use transom::{ColumnChoices, Error, Options, Outcome, Result, Step};
 use transom_io::{Hint, read_table};
 
 use crate::console::Console;
+use crate::pages::PageArgs;
 use crate::{outputs, summary};
 
 const EXAMPLES: &str = "\
-With no --out, --save or --json, and no target labels to score, the predictions go to standard output.
+With no --out, --save, --report or --json, and no target labels to score, the predictions go to standard output.
 
 Examples:
   transom adapt --source labelled.csv --target shifted.csv --out predictions.csv
@@ -51,6 +52,8 @@ pub struct Args {
     /// Save the model, for `transom predict`
     #[arg(long, value_name = "MODEL")]
     save: Option<PathBuf>,
+    #[command(flatten)]
+    page: PageArgs,
     /// Print the summary as JSON
     #[arg(long)]
     json: bool,
@@ -64,7 +67,7 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
     if args.json && args.out.as_deref().is_some_and(outputs::is_stdout) {
         return Err(Error::input("--json takes standard output, so --out needs the name of a file"));
     }
-    outputs::check(args.out.iter().chain(&args.save), &[&args.source, &args.target])?;
+    args.page.check(args.out.iter().chain(&args.save), &[&args.source, &args.target])?;
 
     let context = console.context(args.seed);
     context.progress("reading", 0, 2)?;
@@ -78,6 +81,7 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
     if let Some(path) = &args.save {
         outcome.model.save(path)?;
     }
+    args.page.save(|| transom_report::fit_page(&outcome, &context))?;
     args.deliver(&outcome, console)
 }
 
@@ -99,7 +103,7 @@ impl Args {
     fn deliver(&self, outcome: &Outcome, console: &Console) -> Result<()> {
         /// More predictions than this would push the summary off a screen.
         const SCREENFUL: usize = 20;
-        let only_result = self.save.is_none() && !self.json && outcome.truth.is_none();
+        let only_result = self.save.is_none() && !self.page.wanted() && !self.json && outcome.truth.is_none();
         let floods = std::io::stdout().is_terminal() && outcome.predictions.classes.len() > SCREENFUL;
         let out = self.out.as_deref().or((only_result && !floods).then_some(Path::new("-")));
         if out.is_some_and(outputs::is_stdout) {

@@ -7,6 +7,7 @@ mod demo;
 mod methods;
 mod predict;
 mod report;
+mod rules;
 mod run;
 mod transform;
 
@@ -20,6 +21,7 @@ pub enum Command {
     Adapt(adapt::Args),
     Predict(predict::Args),
     Transform(transform::Args),
+    Rules(rules::Args),
     Run(run::Args),
     Report(report::Args),
     Data(data::Args),
@@ -34,6 +36,7 @@ impl Command {
             Self::Adapt(args) => adapt::run(args, console),
             Self::Predict(args) => predict::run(args, console),
             Self::Transform(args) => transform::run(args, console),
+            Self::Rules(args) => rules::run(args, console),
             Self::Run(args) => run::run(args, console),
             Self::Report(args) => report::run(args, console),
             Self::Data(args) => data::run(args, console),

@@ -7,6 +7,7 @@ use transom_lab::table::{Format, render};
 use transom_lab::{Results, Summary};
 
 use crate::console::Console;
+use crate::pages::PageArgs;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -25,6 +26,8 @@ pub struct Args {
     /// Write the merged rows, with the columns of results.csv
     #[arg(long, value_name = "FILE")]
     results: Option<PathBuf>,
+    #[command(flatten)]
+    page: PageArgs,
     /// Print what there is, even if a shard is missing or unfinished
     #[arg(long)]
     partial: bool,
@@ -51,6 +54,7 @@ impl TableArgs {
 }
 
 pub fn run(args: Args, console: &Console) -> Result<()> {
+    args.page.check(&args.results, &[])?;
     let results = Results::read(&args.folders)?;
     match results.missing() {
         Some(missing) if !args.partial => {
@@ -63,5 +67,6 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
     if let Some(path) = &args.results {
         results.write_rows(path)?;
     }
+    args.page.save(|| Ok(transom_report::experiment_page(&results, &args.table.summarise(&results)?)))?;
     args.table.print(&results, console)
 }

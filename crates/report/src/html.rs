@@ -1,0 +1,139 @@
+//! One HTML document with no script, which loads nothing. All text passes through [`escape`].
+
+use transom_lab::table::{Figure, Heading, Sheet};
+
+use crate::Plot;
+
+/// Text as it must be written in HTML or SVG, between tags or quotes.
+pub fn escape(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for character in text.chars() {
+        match character {
+            '&' => escaped += "&amp;",
+            '<' => escaped += "&lt;",
+            '>' => escaped += "&gt;",
+            '"' => escaped += "&quot;",
+            '\'' => escaped += "&#39;",
+            // XML has no way to write these.
+            '\0'..='\x08' | '\x0b'..='\x1f' | '\u{fffe}' | '\u{ffff}' => escaped.push('\u{fffd}'),
+            _ => escaped.push(character),
+        }
+    }
+    escaped
+}
+
+fn element(tag: &str, text: &str) -> String {
+    format!("<{tag}>{}</{tag}>", escape(text))
+}
+
+/// A report: an HTML document, and the plots in it.
+#[derive(Debug, Clone)]
+pub struct Page {
+    title: String,
+    body: Vec<String>,
+    plots: Vec<Plot>,
+}
+
+impl Page {
+    /// The whole document.
+    pub fn html(&self) -> String {
+        format!(
+            "<!doctype html>\n<html lang='en'>\n<meta charset='utf-8'>\n\
+             <meta name='viewport' content='width=device-width, initial-scale=1'>\n\
+             <meta http-equiv='Content-Security-Policy' \
+             content=\"default-src 'none'; style-src 'unsafe-inline'; img-src data:\">\n\
+             <link rel='icon' href='data:,'>\n{}\n<style>\n{}</style>\n{}\n{}\n\
+             <footer>Made by transom {}</footer>\n</html>\n",
+            element("title", &self.title),
+            include_str!("page.css"),
+            element("h1", &self.title),
+            self.body.join("\n"),
+            env!("CARGO_PKG_VERSION")
+        )
+    }
+
+    /// The page's plots, in order.
+    pub fn plots(&self) -> &[Plot] {
+        &self.plots
+    }
+
+    pub(crate) fn new(title: impl Into<String>) -> Self {
+        Self { title: title.into(), body: Vec::new(), plots: Vec::new() }
+    }
+
+    pub(crate) fn heading(&mut self, text: &str) {
+        self.body.push(element("h2", text));
+    }
+
+    pub(crate) fn paragraph(&mut self, text: &str) {
+        self.body.push(element("p", text));
+    }
+
+    /// Lines under a heading, or nothing if there are none. Their own spacing is kept.
+    pub(crate) fn lines(&mut self, heading: &str, lines: &[String]) {
+        if !lines.is_empty() {
+            self.heading(heading);
+            self.body.extend(lines.iter().map(|line| format!("<p class='line'>{}</p>", escape(line))));
+        }
+    }
+
+    pub(crate) fn facts(&mut self, facts: &[[String; 2]]) {
+        let pairs = facts.iter().map(|[name, value]| element("dt", name) + &element("dd", value));
+        self.body.push(format!("<dl>{}</dl>", pairs.collect::<String>()));
+    }
+
+    /// Blocks of aligned text, side by side where there is room.
+    pub(crate) fn listings(&mut self, texts: impl IntoIterator<Item = String>) {
+        let blocks: String = texts.into_iter().map(|text| element("pre", &text)).collect();
+        self.body.push(format!("<div class='listings'>{blocks}</div>"));
+    }
+
+    pub(crate) fn table(&mut self, sheet: &Sheet) {
+        let header = |scope: &str, Heading { name, detail }: &Heading| {
+            format!("<th scope='{scope}'>{} {}</th>", escape(name), element("small", detail))
+        };
+        let cell = |Figure { text, best }: &Figure| match best {
+            true => format!("<td>{}</td>", element("b", text)),
+            false => element("td", text),
+        };
+        let mut rows = format!(
+            "<tr><th></th>{}</tr>",
+            String::from_iter(sheet.columns.iter().map(|c| header("col", c)))
+        );
+        for (index, (heading, figures)) in sheet.rows.iter().enumerate() {
+            let class = if index == 0 || Some(index) == sheet.rule { " class='ruled'" } else { "" };
+            rows += &format!(
+                "\n<tr{class}>{}{}</tr>",
+                header("row", heading),
+                String::from_iter(figures.iter().map(cell))
+            );
+        }
+        self.body.push(format!("<div class='scroll'><table>{rows}</table></div>"));
+        self.body.extend(sheet.notes.iter().map(|note| format!("<p class='note'>{}</p>", escape(note))));
+    }
+
+    /// Plots side by side where there is room, each with a link that saves it.
+    pub(crate) fn show(&mut self, plots: impl IntoIterator<Item = Plot>) {
+        let mut figures = String::new();
+        for mut plot in plots {
+            let stem = plot.name.clone();
+            for copy in 2.. {
+                if self.plots.iter().all(|other| other.name != plot.name) {
+                    break;
+                }
+                plot.name = format!("{stem}-{copy}");
+            }
+            let address =
+                plot.svg.replace('%', "%25").replace('#', "%23").replace('&', "%26").replace('\n', "%0A");
+            figures += &format!(
+                "<figure{}><div class='scroll'>{}</div>\n\
+                 <a download='{}.svg' href=\"data:image/svg+xml,{address}\">Save as SVG</a></figure>\n",
+                if plot.wide { " class='wide'" } else { "" },
+                plot.svg,
+                plot.name
+            );
+            self.plots.push(plot);
+        }
+        self.body.push(format!("<div class='plots'>{figures}</div>"));
+    }
+}

@@ -1,0 +1,144 @@
+//! The page of an experiment.
+
+use transom_lab::stored::Entry;
+use transom_lab::table::sheets;
+use transom_lab::{Results, Score, Series, Summary};
+
+use crate::layout::{largest, reading_order};
+use crate::plot::{Axis, Bars, Chart, Layer, Mark, Style};
+use crate::{Page, Plot};
+
+/// With more tasks than this, a sensitivity curve shows only their mean.
+const CURVE_TASKS: usize = 6;
+
+/// The report on an experiment: its tables, ranks, accuracy against time, and sensitivity curves.
+pub fn experiment_page(results: &Results, summary: &Summary) -> Page {
+    let mut page = Page::new(&summary.title);
+    page.lines("Incomplete", results.missing().as_slice());
+    for (index, sheet) in sheets(summary).iter().enumerate() {
+        page.heading(if index == 0 { "Accuracy" } else { &sheet.title });
+        page.table(sheet);
+    }
+    add_comparison(&mut page, summary);
+    let curves =
+        Vec::from_iter(results.design().entries.iter().flat_map(|entry| sensitivity(results, entry)));
+    if !curves.is_empty() {
+        page.heading("Sensitivity");
+        page.paragraph(
+            "Accuracy against one setting, as a mean over the seeds and over the grid's other settings. These curves \
+             use the target's labels, so a setting that is picked from them is an oracle's.",
+        );
+        page.show(curves);
+    }
+    page
+}
+
+fn add_comparison(page: &mut Page, summary: &Summary) {
+    let tasks: Vec<usize> = (0..summary.tasks.len()).collect();
+    let ranked =
+        summary.series.iter().filter_map(|series| Some((series, series.mean_rank?, series.score(&tasks)?)));
+    let ranked: Vec<(&Series, f64, Score)> = ranked.collect();
+    let order = largest(ranked.iter().map(|(_, rank, _)| -rank), Style::DISTINCT);
+    let best: Vec<_> = order.into_iter().map(|index| ranked[index]).collect();
+    if best.len() < 2 {
+        return;
+    }
+    page.heading("Comparison");
+    let some = format!(" The best {} of {} are shown.", best.len(), ranked.len());
+    page.paragraph(&format!(
+        "Means over the tasks, for the methods that have a result on every task. Oracles take no part.{}",
+        if best.len() < ranked.len() { &some } else { "" }
+    ));
+    let ranks = Bars {
+        title: "Ranks".into(),
+        measure: "mean rank; 1 is best".into(),
+        groups: best.iter().map(|(series, ..)| series.name()).collect(),
+        series: vec![("", best.iter().map(|&(_, rank, _)| rank).collect())],
+        decimals: 2,
+    };
+    let point = |(index, (series, _, score)): (usize, &(&Series, f64, Score))| {
+        Layer::new(
+            series.name(),
+            Style::nth(index),
+            Mark::Markers,
+            [(score.fit_seconds, 100.0 * score.accuracy)],
+        )
+    };
+    let times = Chart {
+        title: "Accuracy against time".into(),
+        x: Axis::suited("seconds per task", best.iter().map(|(.., score)| score.fit_seconds)),
+        y: Axis::linear("accuracy, %"),
+        layers: best.iter().enumerate().map(point).collect(),
+    };
+    page.show([ranks.draw(), times.draw()]);
+}
+
+/// The `name=value` pairs of a grid's point.
+fn settings(point: &str) -> impl Iterator<Item = (&str, &str)> {
+    point.split(' ').filter_map(|pair| pair.split_once('='))
+}
+
+/// A plot for each setting that the entry's grid varies.
+fn sensitivity(results: &Results, entry: &Entry) -> Vec<Plot> {
+    entry
+        .points
+        .iter()
+        .take(1)
+        .flat_map(|point| settings(point))
+        .filter_map(|(name, _)| curve(results, entry, name))
+        .collect()
+}
+
+fn curve(results: &Results, entry: &Entry, setting: &str) -> Option<Plot> {
+    let value_at =
+        |point: usize| Some(settings(entry.points.get(point)?).find(|(name, _)| *name == setting)?.1);
+    let all: Vec<String> = (0..entry.points.len()).filter_map(value_at).map(String::from).collect();
+    let mut values: Vec<String> = reading_order(&all).into_iter().map(|index| all[index].clone()).collect();
+    values.dedup();
+    if values.len() < 2 {
+        return None;
+    }
+    let (x, places) = match values.iter().map(|value| value.parse().ok()).collect::<Option<Vec<f64>>>() {
+        Some(numbers) => (Axis::suited(setting, numbers.iter().copied()), numbers),
+        None => (Axis::names(setting, values.clone()), (0..values.len()).map(|index| index as f64).collect()),
+    };
+
+    let tasks = &results.design().tasks;
+    let mut sums = ndarray::Array2::<f64>::zeros((tasks.len(), values.len()));
+    let mut fits = sums.clone();
+    for (cell, record) in results.records().filter(|(cell, _)| cell.label == entry.label) {
+        let task = tasks.iter().position(|task| task.name == cell.task);
+        let value = values.iter().position(|value| Some(value.as_str()) == value_at(cell.point));
+        if let (Some(task), Some(value), Some(measures)) = (task, value, record.measures()) {
+            sums[[task, value]] += 100.0 * measures.accuracy;
+            fits[[task, value]] += 1.0;
+        }
+    }
+    // Where a task has no fit, its accuracy and the mean are NaN, which a layer leaves out.
+    let accuracy = sums / fits;
+    let line = |name: &str, index, accuracy: Vec<f64>| {
+        Layer::new(name, Style::nth(index), Mark::Line, places.iter().copied().zip(accuracy))
+    };
+    let layers = if tasks.len() <= CURVE_TASKS {
+        tasks
+            .iter()
+            .enumerate()
+            .map(|(index, task)| line(&task.name, index, accuracy.row(index).to_vec()))
+            .collect()
+    } else {
+        vec![line(
+            &format!("mean of {} tasks", tasks.len()),
+            0,
+            accuracy.mean_axis(ndarray::Axis(0))?.to_vec(),
+        )]
+    };
+    Some(
+        Chart {
+            title: format!("Sensitivity of {} to {setting}", entry.label),
+            x,
+            y: Axis::linear("accuracy, %"),
+            layers,
+        }
+        .draw(),
+    )
+}

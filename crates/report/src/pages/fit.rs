@@ -1,0 +1,127 @@
+//! The page of one fit.
+
+use transom::{Context, Curve, Matrix, Outcome, Result, Scores, Step, Truth};
+
+use super::classes::Classes;
+use super::{domains, rules, sot};
+use crate::layout::percent;
+use crate::plot::{Axis, Band, Bars, Chart, Heatmap, Layer, Mark, Style};
+use crate::{Page, Plot, Rules};
+
+/// The most points of a curve that are drawn.
+const CURVE_POINTS: usize = 500;
+
+/// The report on a fit: its scores, both domains before and after, its rounds, and what the method found.
+pub fn fit_page(outcome: &Outcome, context: &Context) -> Result<Page> {
+    let model = &outcome.model;
+    let names = outcome.truth.as_ref().map_or(model.classes(), Truth::names);
+    let classes = Classes::new(names, outcome.prepared.domains().labels());
+    let mut page = Page::new(format!("A fit of {}", model.method().name));
+    page.facts(&fit_facts(outcome));
+    page.lines("Notes", model.notices());
+    page.lines("What the fit found", &model.describe());
+    domains::add(&mut page, outcome, &classes, context)?;
+
+    if !model.curves().is_empty() {
+        let step = if transom::is_deep(model.method().name) { "epoch" } else { "round" };
+        page.heading(&format!("The fit, {step} by {step}"));
+        page.show(model.curves().iter().map(|curve| curve_plot(curve, step)));
+    }
+    page.heading("Predictions");
+    match &outcome.truth {
+        Some(truth) => {
+            page.paragraph(&format!(
+                "The target's labelled rows, by true and predicted class.{}",
+                classes.caveat()
+            ));
+            page.show([confusion(truth, &outcome.predictions.classes, &classes)]);
+        }
+        None => {
+            page.paragraph(&format!(
+                "The target has no labels to score the predictions by.{}",
+                classes.caveat()
+            ));
+            page.show([class_shares(outcome, &classes)]);
+        }
+    }
+    if let Ok(found) = Rules::of(model) {
+        rules::add(&mut page, &found);
+    }
+    if let Some(found) = model.fitted().downcast() {
+        sot::add(&mut page, found, &classes)?;
+    }
+    Ok(page)
+}
+
+/// The name and value of each headline fact about a fit.
+pub fn fit_facts(outcome: &Outcome) -> Vec<[String; 2]> {
+    let (model, shape) = (&outcome.model, outcome.prepared.domains().shape());
+    let data = format!(
+        "{} source rows, {} target rows, {} features, {} classes",
+        shape.source_rows,
+        shape.target_rows,
+        model.schema().features(),
+        shape.classes
+    );
+    let mut facts = vec![
+        ("Method", format!("{} {}", model.method().name, model.settings())),
+        ("Data", data),
+        ("Preprocessing", Step::names(model.preprocessor().steps()).join(", ")),
+        ("Fit time", format!("{:.3} s", outcome.fit_seconds)),
+    ];
+    if let (Some(scores), Some(baseline)) = (&outcome.scores, &outcome.baseline) {
+        let both = |of: fn(&Scores) -> f64| {
+            format!("{} (no adaptation: {})", percent(of(scores)), percent(of(baseline)))
+        };
+        let partly = format!(" on the {} labelled rows", scores.rows);
+        let rows = if scores.rows < shape.target_rows { &partly } else { "" };
+        facts.push(("Accuracy", both(|scores| scores.accuracy) + rows));
+        facts.push(("Macro-F1", both(|scores| scores.macro_f1)));
+    }
+    facts.into_iter().map(|(name, value)| [name.to_owned(), value]).collect()
+}
+
+fn curve_plot(Curve { name, values }: &Curve, step: &str) -> Plot {
+    let points = values.iter().enumerate().map(|(index, &value)| ((index + 1) as f64, value));
+    let points = points.step_by(values.len().div_ceil(CURVE_POINTS).max(1));
+    let mut title = format!("{name} per {step}");
+    title.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
+    let (x, y) = (Axis::counts(step), Axis::suited(name, values.iter().copied()));
+    Chart { title, x, y, layers: vec![Layer::new("", Style::nth(0), Mark::Line, points)] }.draw()
+}
+
+fn confusion(truth: &Truth, predicted: &[usize], classes: &Classes) -> Plot {
+    let (all, shown) = (truth.confusion(predicted).mapv(|count| count as f64), &classes.shown);
+    let counts = Matrix::from_shape_fn((shown.len(), shown.len()), |(i, j)| all[[shown[i], shown[j]]]);
+    let shares =
+        Matrix::from_shape_fn(counts.dim(), |(i, j)| counts[[i, j]] / all.row(shown[i]).sum().max(1.0));
+    let bands: Vec<Band> =
+        shown.iter().map(|&class| Band { name: classes.names[class].clone(), length: 1 }).collect();
+    Heatmap {
+        title: "Confusion matrix".into(),
+        rows: ("true class", bands.clone()),
+        columns: ("predicted class", bands),
+        shares,
+        measure: "the true class",
+        counts: Some(counts),
+    }
+    .draw()
+}
+
+fn class_shares(outcome: &Outcome, classes: &Classes) -> Plot {
+    let shares = |labels: &[usize]| {
+        let count = |class| labels.iter().filter(|&label| label == class).count();
+        classes.shown.iter().map(|class| 100.0 * count(class) as f64 / labels.len() as f64).collect()
+    };
+    Bars {
+        title: "Class shares".into(),
+        measure: "% of the domain's rows".into(),
+        groups: classes.shown.iter().map(|&class| classes.names[class].clone()).collect(),
+        series: vec![
+            ("source, labelled", shares(outcome.prepared.domains().labels())),
+            ("target, predicted", shares(&outcome.predictions.classes)),
+        ],
+        decimals: 1,
+    }
+    .draw()
+}

@@ -1,0 +1,12 @@
+//! What each report shows.
+
+mod classes;
+mod domains;
+mod experiment;
+mod fit;
+mod rules;
+mod sot;
+
+pub use experiment::experiment_page;
+pub use fit::{fit_facts, fit_page};
+pub use rules::rules_page;

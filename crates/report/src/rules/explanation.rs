@@ -1,0 +1,175 @@
+//! Why one row got its label.
+
+use ndarray::{ArrayView1, Axis, s};
+use serde_json::{Value, json};
+use transom::{Context, Domain, Error, Fitted, Result, Table};
+use transom_linalg::{Matrix, Vector, rows};
+
+use super::Rules;
+use crate::layout::{columns, largest, number, percent};
+
+const SHOWN_RULES: usize = 8;
+const SHOWN_FEATURES: usize = 5;
+const SHOWN_OUTPUTS: usize = 5;
+
+/// One row's way through the rules. Contributions have a column per output.
+///
+/// The rows of `by_rule` and `offset` add up to `projection`. So do the rows of `by_feature` and `constant`.
+#[derive(Debug, Clone)]
+pub struct Explanation {
+    /// The row's number in its file, from 1.
+    pub row: usize,
+    pub prediction: String,
+    pub confidence: f64,
+    /// Each rule's firing strength. They sum to 1.
+    pub strengths: Vector,
+    pub projection: Vector,
+    pub by_rule: Matrix,
+    pub offset: Vector,
+    pub by_feature: Matrix,
+    pub constant: Vector,
+    /// The number in the source's file, from 1, of the nearest row after projection, whose label it takes.
+    pub source_row: usize,
+    pub distance: f64,
+    features: Vec<String>,
+    /// The start of each rule's IF part.
+    conditions: Vec<String>,
+}
+
+impl Rules<'_> {
+    /// Explains a row of `table`, taken as a target row. `row` is its number in its file, from 1.
+    pub fn explain(&self, table: &Table, row: usize, context: &Context) -> Result<Explanation> {
+        let last = table.rows_before + table.numbers.nrows();
+        if row <= table.rows_before || row > last {
+            let message = format!("there is no row {row}; rows count from 1, and the last is {last}");
+            return Err(Error::input(message).at(&table.origin));
+        }
+        let preprocessed = self.model.preprocess(table, Domain::Target, context)?;
+        let input = rows::select(preprocessed.view(), &[row - 1 - table.rows_before]);
+        let strengths = self.antecedents.firing(input.view()).remove_axis(Axis(0));
+
+        let mut by_rule = Matrix::zeros((self.count(), self.outputs()));
+        let mut by_term = Matrix::zeros((1 + self.features.len(), self.outputs()));
+        for (rule, &strength) in strengths.iter().enumerate() {
+            let mut terms = &self.consequent(rule) * strength;
+            terms.slice_mut(s![1.., ..]).zip_mut_with(&input.t(), |weight, value| *weight *= value);
+            by_rule.row_mut(rule).assign(&terms.sum_axis(Axis(0)));
+            by_term += &terms;
+        }
+        let offset = -&self.projection.map.offset;
+        let length = (by_rule.sum_axis(Axis(0)) + &offset).pow2().sum().sqrt();
+        if !length.is_finite() {
+            return Err(
+                Error::input(format!("row {row} holds values too large to compute with")).at(&table.origin)
+            );
+        }
+        let scale = if self.projection.unit && length > 0.0 { 1.0 / length } else { 1.0 };
+
+        let (projection, source) =
+            (self.projection.transform(input.view(), Domain::Target), &self.projection.nearest);
+        let nearest = source.neighbors(projection.view(), 1).of(0)[0];
+        let class = source.labels()[nearest.row];
+        Ok(Explanation {
+            row,
+            prediction: self.model.classes()[class].clone(),
+            confidence: source.probabilities(projection.view())[[0, class]],
+            strengths,
+            projection: projection.remove_axis(Axis(0)),
+            by_rule: by_rule * scale,
+            by_feature: &by_term.slice(s![1.., ..]) * scale,
+            constant: (&by_term.row(0) + &offset) * scale,
+            offset: offset * scale,
+            source_row: self.model.schema().source_row(nearest.row),
+            distance: nearest.distance.max(0.0).sqrt(),
+            features: self.features.clone(),
+            conditions: (0..self.count()).map(|rule| self.first_conditions(rule)).collect(),
+        })
+    }
+
+    fn first_conditions(&self, rule: usize) -> String {
+        let conditions = self.antecedents.conditions(rule).into_iter().take(2);
+        let claims =
+            conditions.map(|condition| self.condition_words(rule, condition)).map(|[claim, _]| claim);
+        claims.reduce(|all, claim| format!("{all} AND {claim}")).unwrap_or_else(|| "always".to_owned())
+    }
+}
+
+impl Explanation {
+    pub fn text(&self) -> String {
+        let Self { row, prediction, confidence, source_row, distance, .. } = self;
+        let verdict = format!(
+            "Row {row} is predicted as {prediction}, with confidence {confidence:.2}.\n\
+             It takes the label of source row {source_row}, the nearest after projection, at distance {}.",
+            number(*distance, 3)
+        );
+        let rules = largest(self.strengths.iter().copied(), SHOWN_RULES);
+        let strength = |&rule: &usize| {
+            [
+                format!("Rule {}", rule + 1),
+                format!("{:>6}", percent(self.strengths[rule])),
+                self.conditions[rule].clone(),
+            ]
+        };
+        let strengths = columns(&rules.iter().map(strength).collect::<Vec<_>>(), 3);
+
+        let features = largest(rows::squared_lengths(self.by_feature.view()), SHOWN_FEATURES);
+        let by_rule = parts(&self.by_rule, &rules, |rule| format!("Rule {}", rule + 1), "rules");
+        let by_feature =
+            parts(&self.by_feature, &features, |feature| self.features[feature].clone(), "features");
+        let outputs = self.projection.len();
+        let cut =
+            format!("The first {SHOWN_OUTPUTS} of {outputs} outputs are shown. The JSON form has them all.");
+        let mut sections = vec![
+            verdict,
+            format!("Firing strengths\n{strengths}"),
+            self.sum("By rule", by_rule, ("offset", &self.offset)),
+            self.sum("By feature", by_feature, ("constant", &self.constant)),
+        ];
+        sections.extend((outputs > SHOWN_OUTPUTS).then_some(cut));
+        sections.join("\n\n")
+    }
+
+    /// A table of contributions with their total, the projection, at the foot.
+    fn sum(&self, title: &str, parts: Vec<(String, Vector)>, (name, rest): (&str, &Vector)) -> String {
+        let shown = self.projection.len().min(SHOWN_OUTPUTS);
+        let size = self.projection.fold(0.0, |top, value| value.abs().max(top));
+        let decimals = (3.0 - size.log10().ceil()).clamp(0.0, 12.0) as usize;
+        let line = |name: &str, values: ArrayView1<f64>| -> Vec<String> {
+            let figures = values.into_iter().take(shown).map(|value| format!("{value:+.decimals$}"));
+            std::iter::once(name.to_owned()).chain(figures).collect()
+        };
+        let mut lines =
+            vec![std::iter::once(title.to_owned()).chain((1..=shown).map(|k| format!("z{k}"))).collect()];
+        lines.extend(parts.iter().map(|(name, values)| line(name, values.view())));
+        lines.extend([line(name, rest.view()), line("= projection", self.projection.view())]);
+        columns(&lines, 1)
+    }
+
+    pub fn json(&self) -> Value {
+        let rule = |(strength, part): (_, ArrayView1<f64>)| json!({ "strength": strength, "contribution": part.to_vec() });
+        let feature =
+            |(name, part): (_, ArrayView1<f64>)| json!({ "name": name, "contribution": part.to_vec() });
+        json!({
+            "row": self.row,
+            "prediction": self.prediction,
+            "confidence": self.confidence,
+            "source_row": self.source_row,
+            "distance": self.distance,
+            "projection": self.projection.to_vec(),
+            "rules": self.strengths.iter().zip(self.by_rule.outer_iter()).map(rule).collect::<Value>(),
+            "offset": self.offset.to_vec(),
+            "features": self.features.iter().zip(self.by_feature.outer_iter()).map(feature).collect::<Value>(),
+            "constant": self.constant.to_vec(),
+        })
+    }
+}
+
+/// The `shown` rows of `all` with their names, and the sum of the others.
+fn parts(all: &Matrix, shown: &[usize], name: impl Fn(usize) -> String, noun: &str) -> Vec<(String, Vector)> {
+    let mut parts: Vec<_> = shown.iter().map(|&index| (name(index), all.row(index).to_owned())).collect();
+    if shown.len() < all.nrows() {
+        let rest = all.sum_axis(Axis(0)) - all.select(Axis(0), shown).sum_axis(Axis(0));
+        parts.push((format!("other {noun} ({})", all.nrows() - shown.len()), rest));
+    }
+    parts
+}

@@ -1,0 +1,78 @@
+//! The complete rule base, enough to recompute the model's output. docs/rules.md describes it.
+
+use serde_json::{Value, json};
+use transom::{Domain, Step};
+use transom_core::preprocess::{Scaling, Stage};
+use transom_fuzzy::Condition;
+use transom_linalg::View;
+
+use super::Rules;
+
+/// Raised by any change that a reader of an earlier version would misread.
+const FORMAT: u32 = 1;
+
+fn nested(matrix: View) -> Value {
+    matrix.outer_iter().map(|row| row.to_vec()).collect()
+}
+
+impl Rules<'_> {
+    /// The complete rule base.
+    pub fn json(&self) -> Value {
+        let (schema, preprocessor) = (self.model.schema(), self.model.preprocessor());
+        let stages = preprocessor.steps().iter().zip(preprocessor.stages());
+        json!({
+            "format": FORMAT,
+            "columns": schema.fields(),
+            "preprocess": stages.map(|(step, stage)| stage_json(*step, stage)).collect::<Value>(),
+            "features": self.features,
+            "classes": self.model.classes(),
+            "conjunction": self.antecedents.conjunction,
+            "offset": self.projection.map.offset.to_vec(),
+            "unit": self.projection.unit,
+            "thresholds": if self.units.is_some() { "data" } else { "preprocessed" },
+            "rules": (0..self.count()).map(|rule| self.rule_json(rule)).collect::<Value>(),
+        })
+    }
+
+    fn rule_json(&self, rule: usize) -> Value {
+        let condition = |Condition { feature, term }| {
+            let limits = |domain| {
+                let ((above, below), shown) = (term.bounds(), |value| self.shown(feature, value, domain));
+                json!({ "above": above.map(shown), "below": below.map(shown) })
+            };
+            json!({
+                "feature": self.features[feature],
+                "term": term.word(),
+                "source": limits(Domain::Source),
+                "target": limits(Domain::Target),
+            })
+        };
+        let class = |(label, share)| json!({ "label": label, "share": share });
+        let [source_share, target_share] = self.shares(rule);
+        json!({
+            "conditions": self.antecedents.conditions(rule).into_iter().map(condition).collect::<Value>(),
+            "source_share": source_share,
+            "target_share": target_share,
+            "only_domain": self.only_domain(rule),
+            "classes": self.classes(rule).into_iter().map(class).collect::<Value>(),
+            "center": self.antecedents.centers.row(rule).to_vec(),
+            "width": self.antecedents.widths.row(rule).to_vec(),
+            "consequent": nested(self.consequent(rule)),
+        })
+    }
+}
+
+fn stage_json(step: Step, stage: &Stage) -> Value {
+    let scaling =
+        |Scaling { center, scale }: &Scaling| json!({ "center": center.to_vec(), "scale": scale.to_vec() });
+    let step = step.to_string();
+    match stage {
+        Stage::L1 | Stage::L2 | Stage::Sqrt => json!({ "step": step }),
+        Stage::Scale { source, target } => {
+            json!({ "step": step, "source": scaling(source), "target": scaling(target) })
+        }
+        Stage::Project(principal) => {
+            json!({ "step": step, "mean": principal.mean.to_vec(), "basis": nested(principal.basis.view()) })
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! A FIMR model read as rules.
+
+mod explanation;
+mod json;
+mod words;
+
+pub use explanation::Explanation;
+use ndarray::s;
+use transom::{Domain, Error, Model, Result};
+use transom_fuzzy::{Antecedents, Coverage};
+use transom_linalg::View;
+use transom_subspace::{Lift, Projection};
+
+use crate::units::Units;
+
+/// A rule belongs to one domain when its share of the other is less than this part of its share there.
+const LOPSIDED: f64 = 0.05;
+
+/// The rule base of a model. Methods count rules from 0, and text counts them from 1.
+pub struct Rules<'a> {
+    pub(crate) model: &'a Model,
+    pub(crate) antecedents: &'a Antecedents,
+    pub(crate) coverage: &'a Coverage,
+    /// The names of the preprocessed features.
+    pub(crate) features: Vec<String>,
+    pub(crate) units: Option<Units<'a>>,
+    projection: &'a Projection,
+}
+
+impl<'a> Rules<'a> {
+    /// Fails for a model of a method that has no rules.
+    pub fn of(model: &'a Model) -> Result<Self> {
+        match model.fitted().downcast() {
+            Some(
+                projection @ Projection { lift: Lift::Rules(antecedents), coverage: Some(coverage), .. },
+            ) => {
+                let (features, units) = (model.feature_names(), Units::of(model.preprocessor()));
+                Ok(Self { model, antecedents, coverage, features, units, projection })
+            }
+            _ => Err(Error::input(format!(
+                "this model is of the method {}, which has no rules; fit one with --method fimr",
+                model.method().name
+            ))),
+        }
+    }
+
+    pub fn count(&self) -> usize {
+        self.antecedents.rules()
+    }
+
+    /// The THEN part: a row of constants and then a row per feature, with a column per output.
+    pub(crate) fn consequent(&self, rule: usize) -> View<'a> {
+        let height = self.features.len() + 1;
+        self.projection.map.weights.slice(s![rule * height..(rule + 1) * height, ..])
+    }
+
+    pub(crate) fn outputs(&self) -> usize {
+        self.projection.map.offset.len()
+    }
+
+    /// The counted rows of a domain, by their strongest rule.
+    fn counts(&self, domain: Domain) -> Vec<f64> {
+        let Coverage { source, target, .. } = self.coverage;
+        match domain {
+            Domain::Source => {
+                source.outer_iter().map(|row| row.iter().copied().map(f64::from).sum()).collect()
+            }
+            Domain::Target => target.iter().copied().map(f64::from).collect(),
+        }
+    }
+
+    /// The share of the source's rows, and of the target's, for which `rule` is the strongest.
+    pub(crate) fn shares(&self, rule: usize) -> [f64; 2] {
+        [Domain::Source, Domain::Target].map(|domain| {
+            let counts = self.counts(domain);
+            counts[rule] / counts.iter().sum::<f64>().max(1.0)
+        })
+    }
+
+    /// The domain that `rule` covers to the near exclusion of the other.
+    fn only_domain(&self, rule: usize) -> Option<&'static str> {
+        match self.shares(rule) {
+            [source, target] if target < LOPSIDED * source => Some("source"),
+            [source, target] if source < LOPSIDED * target => Some("target"),
+            _ => None,
+        }
+    }
+
+    /// Each class among the rule's source rows and its share of them, the commonest first.
+    fn classes(&self, rule: usize) -> Vec<(&'a str, f64)> {
+        let counts = self.coverage.source.row(rule).mapv(f64::from);
+        let ranked = crate::layout::largest(counts.iter().copied(), counts.len()).into_iter();
+        let present = ranked.filter(|&class| counts[class] > 0.0);
+        present.map(|class| (self.model.classes()[class].as_str(), counts[class] / counts.sum())).collect()
+    }
+
+    /// A preprocessed value in a domain's own units where the preprocessing allows, and else as it is.
+    pub(crate) fn shown(&self, feature: usize, value: f64, domain: Domain) -> f64 {
+        self.units.map_or(value, |units| units.restore(feature, value, domain))
+    }
+}

@@ -1,0 +1,149 @@
+//! The rules as IF … THEN.
+
+use transom::{Domain, Role, Step};
+use transom_fuzzy::{Condition, Term};
+
+use super::Rules;
+use crate::layout::{columns, largest, number, number_to, percent};
+use crate::units::Units;
+
+const SHOWN_CLASSES: usize = 3;
+const SHOWN_OUTPUTS: usize = 2;
+const SHOWN_WEIGHTS: usize = 3;
+/// A category's level is said to hold, or not to, if no more than this share of a rule's rows disagree.
+const EXCEPTIONS: f64 = 0.05;
+
+impl Rules<'_> {
+    /// Every rule in words, and then how to read them.
+    pub fn text(&self) -> String {
+        let mut parts: Vec<String> = (0..self.count()).map(|rule| self.rule_text(rule)).collect();
+        parts.push(self.notes().join("\n"));
+        parts.join("\n\n")
+    }
+
+    /// One rule in words.
+    pub(crate) fn rule_text(&self, rule: usize) -> String {
+        let [source, target] = self.shares(rule).map(percent);
+        let mut lines = vec![format!("Rule {}: {source} of the source, {target} of the target", rule + 1)];
+        let conditions = self.antecedents.conditions(rule);
+        let cells = conditions.iter().enumerate().map(|(index, &condition)| {
+            let [claim, limits] = self.condition_words(rule, condition);
+            [format!("  {:4} {claim}", if index == 0 { "IF" } else { "AND" }), limits]
+        });
+        match (conditions.len(), self.features.len() - conditions.len()) {
+            (0, _) => lines.push("  IF   always".to_owned()),
+            (_, left_out) => {
+                lines.push(columns(&cells.collect::<Vec<_>>(), 2));
+                lines
+                    .extend((left_out > 0).then(|| {
+                        format!("       ({left_out} of {} features left out)", self.features.len())
+                    }));
+            }
+        }
+        for (index, equation) in self.equations(rule).into_iter().enumerate() {
+            lines.push(format!("  {:4} {equation}", if index == 0 { "THEN" } else { "" }));
+        }
+        let classes = self.classes(rule).into_iter().take(SHOWN_CLASSES);
+        let classes: Vec<String> =
+            classes.map(|(name, share)| format!("{name} ({})", percent(share))).collect();
+        lines.extend((!classes.is_empty()).then(|| format!("  Main classes: {}", classes.join(", "))));
+        lines.extend(self.warning(rule).map(|warning| format!("  Note: {warning}")));
+        lines.join("\n")
+    }
+
+    fn warning(&self, rule: usize) -> Option<String> {
+        let domain = self.only_domain(rule)?;
+        let only = if self.shares(rule).contains(&0.0) { "only" } else { "almost only" };
+        let effect = match domain {
+            "source" => "the target has little like these rows",
+            _ => "few labelled rows stand behind its predictions",
+        };
+        Some(format!("this rule covers {only} the {domain}, so {effect}."))
+    }
+
+    /// Such as `mass is high` and `above 3.2 (target: above 4.1)`.
+    pub(super) fn condition_words(&self, rule: usize, Condition { feature, term }: Condition) -> [String; 2] {
+        let (center, width) =
+            (self.antecedents.centers[[rule, feature]], self.antecedents.widths[[rule, feature]]);
+        let both = |words: &dyn Fn(Domain) -> String| match [Domain::Source, Domain::Target].map(words) {
+            [source, target] if source == target => source,
+            [source, target] => format!("{source} (target: {target})"),
+        };
+        if let Some((column, level)) = self.level(feature) {
+            let share = |domain| self.shown(feature, center, domain).clamp(0.0, 1.0);
+            let verb = match (share(Domain::Source), term) {
+                (share, _) if share >= 1.0 - EXCEPTIONS => "is",
+                (share, _) if share <= EXCEPTIONS => "is not",
+                (_, Term::Low { .. }) => "is less often",
+                (_, Term::Medium { .. }) => "is sometimes",
+                (_, Term::High { .. }) => "is more often",
+            };
+            return [
+                format!("{column} {verb} {level}"),
+                format!("{level} in {}", both(&|domain| percent(share(domain)))),
+            ];
+        }
+        let limits = |domain| {
+            let shown = |value| self.shown(feature, value, domain);
+            let text = |value| number_to(shown(value), (shown(center + width) - shown(center)) / 10.0);
+            match term {
+                Term::Low { below } => format!("below {}", text(below)),
+                Term::Medium { above, below } => format!("{} to {}", text(above), text(below)),
+                Term::High { above } => format!("above {}", text(above)),
+            }
+        };
+        [format!("{} is {}", self.features[feature], term.word()), both(&limits)]
+    }
+
+    /// The column and the level that a feature indicates, if it is an indicator whose shares can be restored.
+    fn level(&self, feature: usize) -> Option<(&str, &str)> {
+        self.units?;
+        let fields = self.model.schema().fields().iter();
+        let mut features =
+            fields.flat_map(|field| (0..field.role.features()).map(move |level| (field, level)));
+        let (field, level) = features.nth(feature)?;
+        let Role::Category { levels, .. } = &field.role else { return None };
+        let column = self.features[feature].strip_suffix(&levels[level])?.strip_suffix('=')?;
+        Some((column, &levels[level]))
+    }
+
+    /// The outputs that hold the rule's largest weights, each with its largest terms.
+    fn equations(&self, rule: usize) -> Vec<String> {
+        let consequent = self.consequent(rule);
+        let (constants, weights) = consequent.split_at(ndarray::Axis(0), 1);
+        let peaks = weights.columns().into_iter().map(|column| column.fold(0.0, |top, w| w.abs().max(top)));
+        let equation = |output: usize| {
+            let weights = weights.column(output);
+            let mut text = format!("z{} = {}", output + 1, number(constants[[0, output]], 2));
+            for feature in largest(weights.abs(), SHOWN_WEIGHTS) {
+                let sign = if weights[feature] < 0.0 { '-' } else { '+' };
+                text += &format!(" {sign} {}·{}", number(weights[feature].abs(), 2), self.features[feature]);
+            }
+            text + if weights.len() > SHOWN_WEIGHTS { " + …" } else { "" }
+        };
+        largest(peaks, SHOWN_OUTPUTS).into_iter().map(equation).collect()
+    }
+
+    /// How to read the rules, a sentence each.
+    pub(crate) fn notes(&self) -> Vec<String> {
+        let steps = Step::names(self.model.preprocessor().steps()).join(", ");
+        let [source, target] =
+            [Domain::Source, Domain::Target].map(|domain| self.counts(domain).iter().sum::<f64>());
+        let sample = format!(", in a sample of {source} source and {target} target rows");
+        vec![
+            format!(
+                "A share counts the rows for which the rule is the strongest{}.",
+                if self.coverage.sampled { &sample } else { "" }
+            ),
+            match self.units.map(Units::differ) {
+                Some(true) => "Thresholds are in the data's units. Each domain is scaled by itself, so each has its own.".into(),
+                Some(false) => "Thresholds are in the data's units.".into(),
+                None => format!("Thresholds are preprocessed values, since the preprocessing ({steps}) mixes the columns."),
+            },
+            format!(
+                "THEN shows the largest weights in the rule's {}-dimensional output. They multiply preprocessed values ({steps}).",
+                self.outputs()
+            ),
+        ]
+    }
+}
