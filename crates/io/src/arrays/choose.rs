@@ -40,6 +40,12 @@ pub fn choose(mut entries: Vec<Entry>, names: &[String], hint: &Hint) -> Result<
         [features, labels] => (find(&entries, features)?, Some(find(&entries, labels)?)),
         _ => return Err(Error::input("name at most two arrays: the features and the labels")),
     };
+    let mut notices = Vec::new();
+    if let Some(guessed) =
+        labels.map(|index| &entries[index]).filter(|entry| names.len() < 2 && !has_name(entry, &LABEL_NAMES))
+    {
+        notices.push(format!("took '{}' for the labels", guessed.name));
+    }
     let labels = labels.map(|index| to_labels(entries[index].clone())).transpose()?;
     let features = entries.swap_remove(features);
     let (name, shape) = (features.name.clone(), features.shape());
@@ -58,12 +64,13 @@ pub fn choose(mut entries: Vec<Entry>, names: &[String], hint: &Hint) -> Result<
         None => unlabelled_axis(&shape, hint.features),
     };
     let numbers = to_rows(features, axis).map_err(|error| error.at(format_args!("'{name}'")))?;
-    let mut table = Table { labels, ..Table::new("", numbers) };
     if shape.len() > 2 {
-        let (size, width) = (shape_text(&shape), table.numbers.ncols());
-        table.notices.push(format!("'{name}' is {size}; each sample was flattened to {width} features"));
+        let (size, width) = (shape_text(&shape), numbers.ncols());
+        notices.push(format!("'{name}' is {size}; each sample was flattened to {width} features"));
+    } else if numbers.nrows() == numbers.ncols() && numbers.nrows() > 1 {
+        notices.push(format!("'{name}' is square; its rows were taken for the samples"));
     }
-    Ok(table)
+    Ok(Table { labels, notices, ..Table::new("", numbers) })
 }
 
 fn listing(entries: &[Entry]) -> String {

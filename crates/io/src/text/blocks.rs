@@ -18,6 +18,8 @@ const BATCH_BLOCKS: usize = 16;
 /// The layout is judged from at least this much of the file.
 const HEAD_BYTES: usize = 1 << 16;
 const HEAD_LINES: usize = 16;
+/// Enough rows to see that a column holds measurements, however long its lines are.
+const EARLY_LINES: usize = 24;
 
 pub struct Block {
     pub text: Vec<u8>,
@@ -110,6 +112,7 @@ impl<'a> Blocks<'a> {
         let (count, bytes) = match self.batches {
             0 => (1, FIRST_BLOCK_BYTES),
             1 => (4, BLOCK_BYTES / 4),
+            _ if self.line < EARLY_LINES => (4, BLOCK_BYTES / 4),
             _ => (BATCH_BLOCKS, BLOCK_BYTES),
         };
         self.batches += 1;

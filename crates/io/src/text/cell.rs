@@ -23,6 +23,13 @@ pub enum Decimal {
 }
 
 impl Decimal {
+    pub fn sign(self) -> u8 {
+        match self {
+            Self::Point => b'.',
+            Self::Comma => b',',
+        }
+    }
+
     /// The cell's value, which may be infinite but is never NaN.
     pub fn parse(self, cell: &[u8]) -> Option<f64> {
         let value: f64 = match self {
@@ -41,10 +48,11 @@ impl Decimal {
     }
 }
 
-/// Whether a number such as `1,234` could as well have a thousands separator as a decimal comma.
+/// Whether a number such as `1,234` or `1.234` could as well have a thousands separator as a decimal sign.
 pub fn could_be_grouped(cell: &[u8]) -> bool {
     let digits = cell.strip_prefix(b"-").unwrap_or(cell);
-    matches!(digits, [b'1'..=b'9', .., b',', b'0'..=b'9', b'0'..=b'9', b'0'..=b'9']) && digits.len() <= 7
+    matches!(digits, [b'1'..=b'9', .., b',' | b'.', b'0'..=b'9', b'0'..=b'9', b'0'..=b'9'])
+        && digits.len() <= 7
 }
 
 /// Whether the cell is a number, perhaps formatted for reading: `12%`, `$1,234.50`, `(3.5)`.

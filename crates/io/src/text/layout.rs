@@ -1,7 +1,7 @@
 //! Works out, from the first lines of a delimited file, how it is laid out.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use transom_core::{Error, Result};
 
@@ -14,6 +14,8 @@ use crate::{Hint, limits};
 /// In order of preference. A comma is last of the signs because it may be a decimal comma.
 const DELIMITERS: [Delimiter; 5] =
     [Delimiter(b'\t'), Delimiter(b';'), Delimiter(b'|'), Delimiter(b','), Delimiter::BLANKS];
+/// What it counts for, beside evenness and clean cells at 1 each, that a delimiter also splits the top row.
+const TOP_ROW_WEIGHT: f64 = 0.3;
 const SAMPLE_ROWS: usize = 200;
 
 pub struct Layout {
@@ -45,7 +47,10 @@ impl Row<'_> {
     }
 
     fn is_comment(&self) -> bool {
-        is_comment(&self.cells[0]) && self.cells[0].len() > 1
+        let numbers = self.cells.iter().filter(|cell| Decimal::Point.parse(cell).is_some()).count();
+        is_comment(&self.cells[0])
+            && self.cells[0].len() > 1
+            && (self.cells[0][1] == b' ' || 2 * numbers < self.cells.len())
     }
 
     /// Whether this could be a title or a remark above a table of `width` columns.
@@ -77,7 +82,9 @@ impl Layout {
         }
         let extent =
             rows.iter().filter(|row| row.cells.len() == fields).map(Row::extent).max().unwrap_or(fields);
-        let decimal = decimal_sign(&rows, delimiter);
+        refuse_unsplit(&rows)?;
+        let mut notices = Vec::new();
+        let decimal = decimal_sign(&rows, delimiter, &mut notices);
         let is_header = |at: usize| header::is_header(&rows[at], &rows[at + 1..], decimal, hint);
 
         let above = rows.iter().take_while(|row| row.is_comment() || row.is_title(extent)).count();
@@ -96,7 +103,6 @@ impl Layout {
         }
         let top = rows.get(first).ok_or_else(no_rows)?;
 
-        let mut notices = Vec::new();
         if let Some(title) = rows[..first].iter().rfind(|row| !row.is_comment()) {
             notices.push(format!("skipped the text above the table, up to line {}", title.line));
         }
@@ -178,8 +184,11 @@ fn best_delimiter(head: &[u8]) -> Delimiter {
         let is_clean = |cell: &[u8]| {
             Decimal::Comma.parse(cell).is_some() || !cell.iter().any(|byte| b"\t;|, ".contains(byte))
         };
-        let score =
-            evenness + cells().filter(|cell| is_clean(cell)).count() as f64 / cells().count().max(1) as f64;
+        let splits_top =
+            rows.iter().find(|row| !row.is_comment()).is_some_and(|row| row.cells.len() == length);
+        let score = evenness
+            + TOP_ROW_WEIGHT * f64::from(splits_top)
+            + cells().filter(|cell| is_clean(cell)).count() as f64 / cells().count().max(1) as f64;
         if length > 1 && best.as_ref().is_none_or(|best| score > best.0) {
             best = Some((score, delimiter, rows));
         }
@@ -196,20 +205,44 @@ fn is_decimal_commas(rows: &[Row]) -> bool {
     rows.last().is_some_and(|row| row.cells.iter().any(|cell| is_two_numbers(cell)))
 }
 
-/// The sign that most cells use. `1,234` counts for the comma only between semicolons.
-fn decimal_sign(rows: &[Row], delimiter: Delimiter) -> Decimal {
-    let cells = || rows.iter().flat_map(|row| &row.cells);
+/// The sign that most cells use, leaving out cells such as `1,234`, where it might separate thousands.
+///
+/// If only such cells have a sign, it is taken for a separator where their column has bare whole numbers
+/// too, and so is refused later. Apart from that, a doubtful comma is decimal only between semicolons.
+fn decimal_sign(rows: &[Row], delimiter: Delimiter, notices: &mut Vec<String>) -> Decimal {
+    let cells = || rows.iter().flat_map(|row| row.cells.iter().enumerate());
     let uses =
-        |cell: &[u8], sign: u8, decimal: Decimal| cell.contains(&sign) && decimal.parse(cell).is_some();
-    let commas = cells()
-        .filter(|cell| {
-            uses(cell, b',', Decimal::Comma) && (delimiter.0 == b';' || !cell::could_be_grouped(cell))
-        })
-        .count();
-    if commas > 0 && commas > cells().filter(|cell| uses(cell, b'.', Decimal::Point)).count() {
+        |cell: &[u8], decimal: Decimal| cell.contains(&decimal.sign()) && decimal.parse(cell).is_some();
+    let clear =
+        |decimal| cells().filter(|(_, cell)| uses(cell, decimal) && !cell::could_be_grouped(cell)).count();
+    let (commas, points) = (clear(Decimal::Comma), clear(Decimal::Point));
+    if commas + points > 0 || delimiter.0 != b';' {
+        return if commas > points { Decimal::Comma } else { Decimal::Point };
+    }
+    let columns = |test: &dyn Fn(&[u8]) -> bool| -> HashSet<usize> {
+        cells().filter(|(_, cell)| test(cell)).map(|(j, _)| j).collect()
+    };
+    let whole = columns(&|cell| (1..=3).contains(&cell.len()) && cell.iter().all(u8::is_ascii_digit));
+    let [with_comma, with_point] =
+        [Decimal::Comma, Decimal::Point].map(|decimal| columns(&|cell| uses(cell, decimal)));
+    if !with_point.is_disjoint(&whole) {
+        Decimal::Comma
+    } else if !with_comma.is_empty() && with_comma.is_disjoint(&whole) {
+        notices.push("read the commas in numbers as decimal commas, not as thousands separators".into());
         Decimal::Comma
     } else {
         Decimal::Point
+    }
+}
+
+/// Refuses what a spreadsheet saves after it opened a CSV file with the wrong delimiter.
+fn refuse_unsplit(rows: &[Row]) -> Result<()> {
+    let holds_row = |row: &Row| row.cells[0].iter().filter(|byte| b",;\t".contains(byte)).count() > 1;
+    match rows.first() {
+        Some(first) if rows.iter().all(|row| row.extent() == 1 && holds_row(row)) => {
+            Err(at_line(first.line, "each whole row stands in a single cell; split the text into columns"))
+        }
+        _ => Ok(()),
     }
 }
 
@@ -231,7 +264,7 @@ fn fit_header(names: &mut Vec<String>, body: &[Row], line: usize) -> Result<()> 
         names.pop();
     }
     if !body.is_empty() && body.iter().all(|row| row.extent() == names.len() + 1) {
-        let firsts: std::collections::HashSet<_> = body.iter().map(|row| &row.cells[0]).collect();
+        let firsts: HashSet<_> = body.iter().map(|row| &row.cells[0]).collect();
         let is_row_name = |cell: &[u8]| cell.iter().all(u8::is_ascii_digit) || !cell::resembles_number(cell);
         if firsts.len() < body.len() || !firsts.iter().all(|cell| is_row_name(cell)) {
             return Err(at_line(

@@ -59,6 +59,8 @@ fn a_header_is_told_from_data() {
         ("1.5,2,cat\n3,4,dog\n", vec![]),
         ("id1,2,cat\nid2,4,cat\n", vec![]),
         ("1,2,3\n4,5,6\n", vec![]),
+        ("#ff0,2,3\n#0ff,5,6\n", vec![]),
+        ("x,tags\n1,a|b|c|d\n2,e|f|g|h\n", vec!["x", "tags"]),
         ("12%,2,3\n4,5,6\n", vec![]),
         ("NA,NA,3\n4,5,6\n", vec![]),
         ("Title,,\n1,2,3\n4,5,6\n", vec![]),
@@ -115,6 +117,16 @@ fn numbers_with_a_stray_cell_carry_a_fault() {
 }
 
 #[test]
+fn a_sign_that_may_separate_thousands_is_never_read_in_silence() {
+    assert!(fault("x;y\n950;a\n1,234;b\n").is_some());
+    assert!(fault("x;y\n950;a\n1.234;b\n").is_some());
+    let fixed = read("x;y\n9,500;1\n1,234;2\n");
+    assert_eq!(dense(&fixed), array![[9.5, 1.0], [1.234, 2.0]]);
+    assert!(fixed.notices[0].contains("as decimal commas"));
+    assert_eq!(dense(&read("x;y\n950;0,5\n1,234;2\n")), array![[950.0, 0.5], [1.234, 2.0]]);
+}
+
+#[test]
 fn numeric_labels_keep_their_first_spelling() {
     let spellings = read("x,y\n1,+1\n2,-1.0\n3,1\n").columns.remove(1).spellings;
     assert_eq!(spellings, [(-1.0, "-1.0".into()), (1.0, "+1".into())]);
@@ -143,6 +155,7 @@ fn what_cannot_be_read_is_named() {
         (b"y,b\nu,1\nv,2\nTotal,3\n", "line 4: the last row holds totals"),
         (b"a\0,\0b\0", "neither UTF-8 text"),
         (b"[{\"a\": 1}]", "JSON"),
+        (b"\"a,b,c\"\n\"1,2,3\"\n", "in a single cell"),
         (b"a,b\n", "no rows"),
         (b"", "no rows"),
     ] {
