@@ -137,7 +137,10 @@ fn a_text_column_becomes_one_indicator_per_value() {
         assert_eq!(fit.noted(&["indicator", "'colour'"]).csv, indicators.fit(method, "").csv, "{method}");
     });
     let odd = worded(&target, 0).set(0, "colour", "pink").set(1, "colour", "").set(2, "colour", "GREEN");
-    Folder::with(&worded(&source, 0), &odd).fit("1nn", "").noted(&["1 text cell"]).noted(&["1 missing cell"]);
+    Folder::with(&worded(&source, 0), &odd)
+        .fit("1nn", "")
+        .noted(&["1 text cell", "'pink' in column 'colour'"])
+        .noted(&["1 missing cell"]);
 }
 
 #[test]

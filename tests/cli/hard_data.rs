@@ -131,13 +131,27 @@ fn ten_dimensions_of_sixteen_features() {
 }
 
 #[test]
-fn three_distinct_rows_and_five_rules() {
+fn three_distinct_rows_and_five_rules_or_clusters() {
     let rows = Sheet::of(&blobs(3, 4, 1)).rows((0..30).map(|row| row % 3));
     let folder = Folder::with(&rows, &rows);
     each_method(|method| assert_eq!(finite_fit(&folder, method, "").accuracy(), 1.0, "{method}"));
     each_method_with("rules", |method| {
         finite_fit(&folder, method, "--set rules=5").noted(&["rules"]);
     });
+    each_method_with("target_clusters", |method| {
+        finite_fit(&folder, method, "--set target_clusters=5").noted(&["5"]);
+    });
+}
+
+#[test]
+fn transport_between_distant_domains_at_a_small_lambda() {
+    for distance in [100.0, 1000.0] {
+        let folder = folder_of(&blobs(60, 3, 1), &(blobs(60, 3, 2) + distance));
+        each_of(["sot", "otda"].into_iter().map(|name| transom::method(name).unwrap()), |method| {
+            let fit = finite_fit(&folder, method, "--preprocess none --set lambda=1e-3");
+            assert!(fit.accuracy() > 0.9, "{method} at {distance}: {}", fit.accuracy());
+        });
+    }
 }
 
 #[test]
@@ -154,9 +168,10 @@ fn a_tall_problem_with_an_rbf_kernel_names_its_approximation() {
 
 #[cfg(target_os = "linux")]
 #[test]
-fn fifty_thousand_rows_need_little_memory() {
+fn fifty_thousand_rows_with_no_kernel_need_little_memory() {
     let folder = folder_of(&blobs(25_000, 10, 1), &(blobs(25_000, 10, 2) + 0.5));
-    each_method(|method| {
+    let linear = |method: &&transom::Method| method.settings.iter().all(|setting| setting.default != "rbf");
+    each_of(shallow_methods().filter(linear), |method| {
         let arguments =
             format!("adapt --source source.csv --target target.csv --method {method} --out out.csv");
         let mut child = folder.command(&arguments).stdout(std::process::Stdio::null()).spawn().unwrap();

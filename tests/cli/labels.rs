@@ -41,6 +41,17 @@ fn two_spellings_of_a_number_are_one_label() {
 }
 
 #[test]
+fn labels_that_look_alike_are_one_class() {
+    let (source, target) = pair();
+    let (composed, decomposed) = (["\u{e9}meu", "sea lion", "cat"], ["e\u{301}meu", "sea\u{a0}lion", "cat"]);
+    let (source, odd) = (relabelled(&source, composed), relabelled(&source, decomposed).column("label"));
+    let clean = Folder::with(&source, &relabelled(&target, composed)).fit("1nn", "");
+    let mixed = source.edit("label", |row, old| if row < 30 { old } else { &odd[row] }.to_owned());
+    let fit = Folder::with(&mixed, &relabelled(&target, ["E\u{301}MEU", "Sea Lion", "cat"])).fit("1nn", "");
+    assert_eq!((&fit.csv, fit.accuracy()), (&clean.csv, clean.accuracy()));
+}
+
+#[test]
 fn target_labels_only_score() {
     let (source, target) = pair();
     let wrong = Folder::with(&source, &relabelled(&target, ["2", "3", "1"]));

@@ -39,7 +39,8 @@ pub fn find(table: &Table, wanted: &str) -> Option<usize> {
         _ => wanted.parse().ok(),
     };
     let by_number = number.filter(|number| (1..=width).contains(number)).map(|number| number - 1);
-    names(table).position(|name| name == wanted).or(by_number)
+    let respelled = || names(table).position(|name| Labels::loose_key(name) == Labels::loose_key(wanted));
+    names(table).position(|name| name == wanted).or(by_number).or_else(respelled)
 }
 
 /// A column's numbers, or its indices into [`levels`]. Missing cells are NaN.

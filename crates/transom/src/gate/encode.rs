@@ -14,13 +14,20 @@ use super::{Lookup, Matching, Role, Schema, cells, survey};
 pub struct Repairs {
     missing: AtomicUsize,
     unknown: AtomicUsize,
+    /// The first unknown text, and its column.
+    example: Option<String>,
 }
 
 impl Repairs {
     pub fn notices(self, origin: &str) -> impl Iterator<Item = String> + '_ {
+        let example = self.example.unwrap_or_default();
         let counts = [
-            (self.missing, "missing cell", "filled with the source's median or commonest value"),
-            (self.unknown, "text cell", "given no indicator, since the source never has the value"),
+            (self.missing, "missing cell", "filled with the source's median or commonest value".to_owned()),
+            (
+                self.unknown,
+                "text cell",
+                format!("given no indicator, for values that the source lacks{example}"),
+            ),
         ];
         counts.into_iter().filter_map(move |(count, noun, fate)| {
             let count = count.into_inner();
@@ -114,6 +121,7 @@ impl Encoder {
 
     /// The features of the listed rows. A sparse table of numbers stays sparse.
     pub fn encode(&self, table: &Table, rows: &[usize], repairs: &mut Repairs) -> Result<Numbers> {
+        repairs.example = repairs.example.take().or_else(|| self.unknown_text(table));
         let repairs = &*repairs;
         let dense = |matrix: transom_linalg::View, row_of: &(dyn Fn(usize) -> usize + Sync)| {
             Numbers::Dense(rows::build((rows.len(), self.features), |index, out| {
@@ -135,6 +143,14 @@ impl Encoder {
         };
         self.refuse_infinity(table, rows, &features)?;
         Ok(features)
+    }
+
+    fn unknown_text(&self, table: &Table) -> Option<String> {
+        self.readings.iter().find_map(|Reading { column, rule, .. }| {
+            let Rule::Levels { known, .. } = rule else { return None };
+            let text = &cells::levels(table, *column)?[known.iter().position(Option::is_none)?];
+            Some(format!(", such as '{text}' in column {}", cells::title(table, *column)))
+        })
     }
 
     fn sparse(&self, matrix: &Csr, rows: &[usize], repairs: &Repairs) -> Csr {

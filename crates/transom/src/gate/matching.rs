@@ -70,27 +70,13 @@ impl Matching {
         if cells::names(table).eq(schema.fields().iter().filter_map(|field| field.name.as_deref())) {
             return Ok(Self::of_source(schema, table));
         }
-        // Exact names are matched first, then names in any case. Columns that share one go in their order.
-        let mut columns = vec![None; schema.fields().len()];
-        let mut spare: Vec<usize> = (0..table.columns.len()).collect();
+        let (mut columns, mut spare) =
+            (vec![None; schema.fields().len()], (0..table.columns.len()).collect());
         for key in [str::to_owned, Labels::loose_key] {
-            let mut named: HashMap<String, VecDeque<usize>> = HashMap::new();
-            for &column in &spare {
-                named
-                    .entry(key(cells::name(table, column).unwrap_or_default()))
-                    .or_default()
-                    .push_back(column);
-            }
-            for (field, column) in schema.fields().iter().zip(&mut columns) {
-                *column = column.or_else(|| named.get_mut(&key(field.name.as_deref()?))?.pop_front());
-            }
-            spare = named.into_values().flatten().collect();
-            spare.sort_unstable();
+            spare = deal_by_name(schema, table, &mut columns, spare, key);
         }
         let mut matching = Self::with_label(schema, columns);
-        spare.retain(|&column| {
-            !cells::name(table, column).is_some_and(|name| ignored.iter().any(|own| own == name))
-        });
+        spare.retain(|&column| !is_ignored(table, column, ignored));
         let titles =
             |columns: &[usize]| cells::list(columns.iter().map(|&column| cells::title(table, column)));
         let lacking = (schema.fields().iter().zip(&matching.columns))
@@ -158,8 +144,7 @@ impl Matching {
         if cells::has_header(table) {
             // Only this side has names, and they tell what is no feature.
             label = columns.iter().copied().find(|&column| label::has_usual_name(table, column));
-            let is_ignored = |column| ignored.iter().any(|name| cells::name(table, column) == Some(name));
-            columns.retain(|&column| Some(column) != label && !is_ignored(column));
+            columns.retain(|&column| Some(column) != label && !is_ignored(table, column, ignored));
             if columns.len() > features && survey::is_index(table, columns[0]) {
                 notice(format!(
                     "left out as an index or id: column {}",
@@ -191,4 +176,30 @@ impl Matching {
         let matching = Self::in_order(schema, columns, present);
         Ok(Self { label: label.or(matching.label), ..matching })
     }
+}
+
+/// Gives each field that has no column yet a `spare` one whose name has the same key, and returns the rest.
+/// Columns that share a name are matched in their order.
+fn deal_by_name(
+    schema: &Schema,
+    table: &Table,
+    columns: &mut [Option<usize>],
+    spare: Vec<usize>,
+    key: fn(&str) -> String,
+) -> Vec<usize> {
+    let mut by_key: HashMap<Option<String>, VecDeque<usize>> = HashMap::new();
+    for column in spare {
+        by_key.entry(cells::name(table, column).map(key)).or_default().push_back(column);
+    }
+    for (field, column) in schema.fields().iter().zip(columns).filter(|(_, column)| column.is_none()) {
+        *column = by_key.get_mut(&field.name.as_deref().map(key)).and_then(VecDeque::pop_front);
+    }
+    let mut spare: Vec<usize> = by_key.into_values().flatten().collect();
+    spare.sort_unstable();
+    spare
+}
+
+fn is_ignored(table: &Table, column: usize, ignored: &[String]) -> bool {
+    let name = cells::name(table, column).map(Labels::loose_key);
+    ignored.iter().any(|own| name == Some(Labels::loose_key(own)))
 }
