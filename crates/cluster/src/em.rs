@@ -5,15 +5,12 @@
 
 use std::ops::Range;
 
-use ndarray::s;
+use ndarray::{Axis, aview1, s};
 use transom_core::{Context, Result};
 use transom_linalg::{Matrix, View, matmul_into, rows, simd, sum_blocks};
 
-use crate::mixture::{BLOCK, Quadratic, moments};
+use crate::block::{BLOCK, Quadratic, moments, normalize_columns};
 use crate::{Covariance, Mixture};
-
-/// A component this far below a row's likeliest, in log density, takes no share of the row.
-const NEGLIGIBLE: f64 = -40.0;
 
 /// The settings of EM.
 #[derive(Debug, Clone, Copy)]
@@ -75,19 +72,20 @@ impl Em {
                 let range = start..piece.end.min(start + BLOCK);
                 let moments = moments(rows.slice(s![range.clone(), ..]), origin);
                 let (shares, block_likelihood) = expect(range, moments.view());
-                matmul_into(sums.slice_mut(s![.., ..mass]), shares.view(), moments.view(), 1.0);
+                add_weighted(sums, shares.view(), moments.view());
                 (0..count).for_each(|k| sums[[k, mass]] += simd::sum(rows::row(shares.view(), k)));
                 sums[[0, likelihood]] += block_likelihood;
             }
         });
         // A trace of mass keeps a component that has lost its rows finite.
         let masses = sums.column(mass).mapv(|mass| mass + 10.0 * f64::EPSILON);
-        let offset = |k: usize, j: usize| sums[[k, j]] / masses[k];
+        let averages =
+            |columns: Range<usize>| &sums.slice(s![.., columns]) / &masses.view().insert_axis(Axis(1));
+        let (offsets, mut variances) = (averages(0..width), averages(width..mass));
+        variances.zip_mut_with(&offsets, |v, offset| *v = (*v - offset * offset).max(0.0) + self.floor);
         let mixture = Mixture {
-            means: Matrix::from_shape_fn((count, width), |(k, j)| origin[j] + offset(k, j)),
-            variances: Matrix::from_shape_fn((count, width), |(k, j)| {
-                (offset(k, width + j) - offset(k, j).powi(2)).max(0.0) + self.floor
-            }),
+            means: offsets + aview1(origin),
+            variances,
             weights: &masses / masses.sum(),
             covariance: Covariance::Diagonal,
         };
@@ -95,35 +93,30 @@ impl Em {
     }
 }
 
-/// Turns each column of log densities into shares, and returns the sum of the columns' log totals.
-///
-/// Working along the rows keeps the vector lanes full however few the components are.
-fn normalize_columns(densities: &mut Matrix) -> f64 {
-    let length = densities.ncols();
-    let values = densities.as_slice_mut().expect("the layout is standard");
-    let (mut tops, mut totals) = (vec![f64::NEG_INFINITY; length], vec![0.0; length]);
+/// `sums += shares · moments`, where `sums` has two more columns. In many dimensions a row belongs to one
+/// or two components, and adding only those is faster than the product.
+fn add_weighted(sums: &mut Matrix, shares: View, moments: View) {
+    let (stride, width) = (sums.ncols(), moments.ncols());
+    let values = shares.to_slice().expect("the layout is standard");
+    // In multiply-adds of a matrix product: a lone one costs about 4, and a look at a share about 32.
+    let used = simd::dispatch(
+        #[inline(always)]
+        || values.iter().filter(|&&share| share > 0.0).count(),
+    );
+    if 4 * used * width + 32 * values.len() > values.len() * width {
+        return matmul_into(sums.slice_mut(s![.., ..width]), shares, moments, 1.0);
+    }
+    let sums = sums.as_slice_mut().expect("the layout is standard");
     simd::dispatch(
         #[inline(always)]
         || {
-            for component in values.chunks_exact(length) {
-                for (top, &v) in tops.iter_mut().zip(component) {
-                    *top = if v > *top { v } else { *top };
+            for (sum, shares) in sums.chunks_exact_mut(stride).zip(values.chunks_exact(moments.nrows())) {
+                for (i, &share) in shares.iter().enumerate() {
+                    if share > 0.0 {
+                        simd::add_scaled(sum, share, rows::row(moments, i));
+                    }
                 }
             }
-            for component in values.chunks_exact_mut(length) {
-                for ((v, top), total) in component.iter_mut().zip(&tops).zip(&mut totals) {
-                    let gap = *v - top;
-                    *v = if gap < NEGLIGIBLE { 0.0 } else { simd::exp(gap) };
-                    *total += *v;
-                }
-            }
-            // Each total lies between 1 and the number of components, so a product of 16 is safe.
-            let logs: f64 = totals.chunks(16).map(|totals| totals.iter().product::<f64>().ln()).sum();
-            totals.iter_mut().for_each(|total| *total = 1.0 / *total);
-            for component in values.chunks_exact_mut(length) {
-                component.iter_mut().zip(&totals).for_each(|(v, scale)| *v *= scale);
-            }
-            simd::sum(&tops) + logs
         },
-    )
+    );
 }

@@ -7,8 +7,7 @@ use rayon::prelude::*;
 use transom_linalg::random::Rng;
 use transom_linalg::{Matrix, View, matmul_into, rows, simd, sum_blocks};
 
-/// Rows per piece of parallel work.
-const BLOCK: usize = 512;
+use crate::block::{BLOCK, best_rows};
 
 /// Up to `count` distinct rows that lie far apart; fewer when there are fewer distinct rows.
 ///
@@ -30,12 +29,16 @@ pub fn plus_plus(rows: View, count: usize, rng: &mut Rng) -> Matrix {
         };
         // The cap keeps sums over all rows finite.
         let cap = f64::MAX / (2 * rows.nrows()) as f64;
-        let narrowed = rows::build((rows.nrows(), candidates.len()), |i, out| {
-            for (out, &candidate) in out.iter_mut().zip(&candidates) {
-                let gap = simd::squared_distance(rows::row(rows, i), rows::row(rows, candidate));
-                *out = gap.min(gaps[i]).min(cap);
-            }
-        });
+        let narrowed = rows::build(
+            (rows.nrows(), candidates.len()),
+            #[inline(always)]
+            |i, out| {
+                for (out, &candidate) in out.iter_mut().zip(&candidates) {
+                    let gap = simd::squared_distance(rows::row(rows, i), rows::row(rows, candidate));
+                    *out = gap.min(gaps[i]).min(cap);
+                }
+            },
+        );
         let best = simd::argmax(&rows::sum_of(narrowed.view(), |_, gap| -gap).to_vec());
         gaps = narrowed.column(best).to_vec();
         chosen.push(candidates[best]);
@@ -51,9 +54,10 @@ pub fn assign(rows: View, centers: View) -> Vec<usize> {
     let bias = offsets.map_axis(Axis(1), |d| -d.dot(&origin) - d.dot(&d) / 2.0);
     let blocks = rows.axis_chunks_iter(Axis(0), BLOCK).into_par_iter();
     let nearest = blocks.flat_map_iter(|block| {
-        let mut scores = Matrix::zeros((block.nrows(), centers.nrows())) + &bias;
-        matmul_into(scores.view_mut(), block, offsets.t(), 1.0);
-        rows::argmax(scores.view())
+        let mut scores = Matrix::zeros((centers.nrows(), block.nrows()));
+        scores.rows_mut().into_iter().zip(&bias).for_each(|(mut row, &bias)| row.fill(bias));
+        matmul_into(scores.view_mut(), offsets.view(), block.t(), 1.0);
+        best_rows(&scores)
     });
     nearest.collect()
 }
@@ -67,7 +71,7 @@ pub fn lloyd(rows: View, mut centers: Matrix, rounds: usize) -> (Matrix, Vec<usi
     let mut members = assign(rows, centers.view());
     for _ in 0..rounds {
         // Per centre: the sum of its rows, and then their count.
-        let sums = sum_blocks(rows.nrows(), BLOCK, (centers.nrows(), width + 1), |range, sums| {
+        let sums = sum_blocks(rows.nrows(), 4 * BLOCK, (centers.nrows(), width + 1), |range, sums| {
             let sums = sums.as_slice_mut().expect("the layout is standard");
             simd::dispatch(
                 #[inline(always)]

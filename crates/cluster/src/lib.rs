@@ -3,6 +3,7 @@
 //! A [`Clustering`] fits a [`Mixture`] at each candidate size and keeps the one of least BIC.
 
 mod alternatives;
+mod block;
 pub mod em;
 pub mod kmeans;
 mod mixture;

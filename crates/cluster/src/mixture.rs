@@ -2,13 +2,12 @@
 
 use std::f64::consts::TAU;
 
-use ndarray::{Axis, s};
+use ndarray::Axis;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use transom_linalg::{Matrix, Vector, View, matmul_into, rows, simd};
+use transom_linalg::{Matrix, Vector, View, matmul_into, rows};
 
-/// Rows per piece of parallel work.
-pub(crate) const BLOCK: usize = 256;
+use crate::block::{BLOCK, Quadratic, best_rows, moments, normalize_columns};
 
 /// The form of the components' covariances.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -31,55 +30,6 @@ pub struct Mixture {
     /// Each component's variance along each feature.
     pub variances: Matrix,
     pub covariance: Covariance,
-}
-
-/// The rows as `(d, d²)` with `d = x − origin`: log densities and EM's sums are both linear in these.
-pub(crate) fn moments(block: View, origin: &[f64]) -> Matrix {
-    let (block, width) = (block.as_standard_layout(), origin.len());
-    let mut moments = Vec::with_capacity(2 * block.len());
-    simd::dispatch(
-        #[inline(always)]
-        || {
-            for row in block.as_slice().expect("the layout is standard").chunks_exact(width) {
-                moments.extend(row.iter().zip(origin).map(|(x, o)| x - o));
-                moments.extend(row.iter().zip(origin).map(|(x, o)| (x - o) * (x - o)));
-            }
-        },
-    );
-    Matrix::from_shape_vec((block.nrows(), 2 * width), moments).expect("each row gave two runs of values")
-}
-
-/// The weighted log densities of diagonal components, as a linear function of [`moments`].
-pub(crate) struct Quadratic {
-    coefficients: Matrix,
-    constants: Vector,
-}
-
-impl Quadratic {
-    pub(crate) fn new(mixture: &Mixture, origin: &[f64]) -> Self {
-        let (count, width) = mixture.means.dim();
-        let mut coefficients = Matrix::zeros((count, 2 * width));
-        let mut constants = mixture.weights.mapv(f64::ln);
-        for ((k, j), mean) in mixture.means.indexed_iter() {
-            let variance = match mixture.covariance {
-                Covariance::Shared { variance } => variance,
-                _ => mixture.variances[[k, j]],
-            };
-            let (offset, precision) = (mean - origin[j], 1.0 / variance);
-            coefficients[[k, j]] = offset * precision;
-            coefficients[[k, width + j]] = -0.5 * precision;
-            constants[k] -= 0.5 * (offset * offset * precision + (TAU * variance).ln());
-        }
-        Self { coefficients, constants }
-    }
-
-    /// One row per component and one column per row of `moments`.
-    pub(crate) fn log_densities(&self, moments: View) -> Matrix {
-        let mut out = Matrix::zeros((self.constants.len(), moments.nrows()));
-        out.rows_mut().into_iter().zip(&self.constants).for_each(|(mut row, &constant)| row.fill(constant));
-        matmul_into(out.view_mut(), self.coefficients.view(), moments.t(), 1.0);
-        out
-    }
 }
 
 impl Mixture {
@@ -106,36 +56,43 @@ impl Mixture {
             && self.means.iter().all(|v| v.is_finite())
     }
 
-    /// `ln(weight · density)` of each row under each component.
-    pub fn log_densities(&self, rows: View) -> Matrix {
-        let mut out = Matrix::zeros((rows.nrows(), self.count()));
-        let blocks = out.axis_chunks_iter_mut(Axis(0), BLOCK).into_par_iter();
-        let blocks = blocks.zip(rows.axis_chunks_iter(Axis(0), BLOCK));
+    /// What `work` makes of each block of rows, given its log densities with one row per component.
+    fn map_blocks<T: Send>(&self, rows: View, work: impl Fn(Matrix) -> T + Sync + Send) -> Vec<T> {
+        let blocks = rows.axis_chunks_iter(Axis(0), BLOCK).into_par_iter();
         if let Covariance::Full { whiteners } = &self.covariance {
-            blocks.for_each(|(mut out, block)| {
-                for (k, whitener) in whiteners.iter().enumerate() {
-                    let mut white = Matrix::zeros(block.dim());
-                    matmul_into(white.view_mut(), (&block - &self.means.row(k)).view(), whitener.t(), 1.0);
-                    let constant =
-                        self.weights[k].ln() + whitener.diag().mapv(|v| (v / TAU.sqrt()).ln()).sum();
-                    out.column_mut(k).assign(&white.map_axis(Axis(1), |w| constant - 0.5 * w.dot(&w)));
-                }
-            });
-        } else {
-            let origin = self.weights.dot(&self.means).to_vec();
-            let quadratic = Quadratic::new(self, &origin);
-            blocks.for_each(|(mut out, block)| {
-                out.assign(&quadratic.log_densities(moments(block, &origin).view()).t());
-            });
+            return blocks.map(|block| work(self.full_log_densities(whiteners, block))).collect();
+        }
+        let origin = self.weights.dot(&self.means).to_vec();
+        let quadratic = Quadratic::new(self, &origin);
+        blocks.map(|block| work(quadratic.log_densities(moments(block, &origin).view()))).collect()
+    }
+
+    fn full_log_densities(&self, whiteners: &[Matrix], block: View) -> Matrix {
+        let mut out = Matrix::zeros((self.count(), block.nrows()));
+        for (k, whitener) in whiteners.iter().enumerate() {
+            let mut white = Matrix::zeros(block.dim());
+            matmul_into(white.view_mut(), (&block - &self.means.row(k)).view(), whitener.t(), 1.0);
+            let constant = self.weights[k].ln() + whitener.diag().mapv(|v| (v / TAU.sqrt()).ln()).sum();
+            out.row_mut(k).assign(&white.map_axis(Axis(1), |w| constant - 0.5 * w.dot(&w)));
         }
         out
     }
 
+    /// `ln(weight · density)` of each row under each component.
+    pub fn log_densities(&self, rows: View) -> Matrix {
+        let blocks = self.map_blocks(rows, |densities| densities.t().iter().copied().collect::<Vec<_>>());
+        Matrix::from_shape_vec((rows.nrows(), self.count()), blocks.concat())
+            .expect("the blocks cover the rows")
+    }
+
+    /// The likeliest component of each row.
+    pub fn assign(&self, rows: View) -> Vec<usize> {
+        self.map_blocks(rows, |densities| best_rows(&densities)).concat()
+    }
+
     /// The sum of the rows' log densities.
     pub fn log_likelihood(&self, rows: View) -> f64 {
-        let mut densities = self.log_densities(rows);
-        rows::for_each(&mut densities, |_, row| row[0] = simd::softmax(row));
-        densities.slice(s![.., 0]).sum()
+        self.map_blocks(rows, |mut densities| normalize_columns(&mut densities)).iter().sum()
     }
 
     /// The number of free parameters.

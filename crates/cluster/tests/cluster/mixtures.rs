@@ -1,4 +1,4 @@
-use ndarray::{array, s};
+use ndarray::{Axis, array, s};
 use serde::Deserialize;
 use transom_cluster::em::Em;
 use transom_cluster::{Algorithm, Clustering, Clusters, Covariance, Mixture};
@@ -51,6 +51,19 @@ fn em_agrees_with_scikit_learn_from_the_same_start() {
             .zip(expected)
             .for_each(|(found, expected)| assert!((found - expected).abs() < 1e-6, "{found} {expected}"));
     }
+}
+
+#[test]
+fn a_round_on_wide_rows_gives_each_blobs_plain_moments() {
+    let rows = blobs(8, 70, 200, 6);
+    let members: Vec<usize> = (0..560).map(|i| i / 70).collect();
+    let (mixture, _) = EM.fit(rows.view(), EM.start(rows.view(), &members, 8), &Context::default()).unwrap();
+    for (k, blob) in rows.axis_chunks_iter(Axis(0), 70).enumerate() {
+        let mean_gaps = blob.mean_axis(Axis(0)).unwrap() - mixture.means.row(k);
+        let variance_gaps = blob.var_axis(Axis(0), 0.0) + EM.floor - mixture.variances.row(k);
+        assert!(mean_gaps.iter().chain(&variance_gaps).all(|gap| gap.abs() < 1e-9));
+    }
+    assert_eq!(mixture.assign(rows.view()), members);
 }
 
 #[test]

@@ -2,29 +2,28 @@
 
 use ndarray::{ArrayView1, Axis, concatenate};
 use serde::{Deserialize, Serialize};
-use transom_cluster::{Clusters, Mixture};
+use transom_cluster::Clusters;
 use transom_core::{Domain, Fitted, Result, require};
-use transom_eval::Nearest;
 use transom_linalg::{Matrix, Vector, View, matmul, rows, simd};
 
 use super::represent;
 use crate::Plan;
 
 /// New rows are taken this many at a time, so that their densities take little memory.
-const BATCH: usize = 16_384;
+const BATCH: usize = 4096;
+/// A row's own score for a class falls by a factor of e over this share of its mean distance to the classes.
+const SOFTNESS: f64 = 0.1;
 
 /// A fitted [`SOT`](super::SOT).
 ///
 /// Source substructures are numbered class by class, which is also the order of the plan's rows.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Sot {
-    source: Vec<Clusters>,
-    target: Clusters,
-    plan: Plan,
+    pub(super) source: Vec<Clusters>,
+    pub(super) target: Clusters,
+    pub(super) plan: Plan,
     /// For each target substructure, the class scores of 1-NN among the mapped source substructures.
-    scores: Matrix,
-    /// The source centres, moved by the gap between the domains' means: a second opinion on each row.
-    witness: Nearest,
+    pub(super) scores: Matrix,
 }
 
 /// One cluster of a source class or of the target.
@@ -54,17 +53,6 @@ fn centers(source: &[Clusters]) -> Matrix {
 }
 
 impl Sot {
-    pub(super) fn new(source: Vec<Clusters>, target: Clusters, plan: Plan, scores: Matrix) -> Self {
-        let mean = |mixture: &Mixture| mixture.weights.dot(&mixture.means);
-        let source_rows: usize = source.iter().map(|class| class.rows).sum();
-        let mut gap = mean(&target.mixture);
-        for class in &source {
-            gap.scaled_add(-(class.rows as f64) / source_rows as f64, &mean(&class.mixture));
-        }
-        let witness = Nearest::new(centers(&source) + gap, classes(&source), source.len());
-        Self { source, target, plan, scores, witness }
-    }
-
     /// Each source class's mixture and BIC curve.
     pub fn source_clusters(&self) -> &[Clusters] {
         &self.source
@@ -108,10 +96,27 @@ impl Sot {
             .collect()
     }
 
-    /// The likeliest target substructure of each row.
-    pub fn memberships(&self, rows: View) -> Vec<usize> {
-        let batches = rows.axis_chunks_iter(Axis(0), BATCH);
-        batches.flat_map(|batch| rows::argmax(self.target.mixture.log_densities(batch).view())).collect()
+    /// Class scores from each row's distances to the source's centres, once the domains' means coincide.
+    fn row_scores(&self, rows: View) -> Matrix {
+        let mean = |part: &Clusters| part.mixture.weights.dot(&part.mixture.means);
+        let source_rows: f64 = self.source.iter().map(|class| class.rows as f64).sum();
+        let mut gap = mean(&self.target);
+        self.source.iter().for_each(|class| gap.scaled_add(-(class.rows as f64) / source_rows, &mean(class)));
+        let (centers, classes) = (centers(&self.source) + gap, classes(&self.source));
+        rows::build(
+            (rows.nrows(), self.source.len()),
+            #[inline(always)]
+            |i, scores| {
+                scores.fill(f64::MAX / scores.len() as f64);
+                for (k, &class) in classes.iter().enumerate() {
+                    let distance = simd::squared_distance(rows::row(rows, i), rows::row(centers.view(), k));
+                    scores[class] = scores[class].min(distance);
+                }
+                let scale = (SOFTNESS * simd::sum(scores) / scores.len() as f64).max(f64::MIN_POSITIVE);
+                scores.iter_mut().for_each(|score| *score /= -scale);
+                simd::softmax(scores);
+            },
+        )
     }
 
     /// For each row, the probability of each source substructure.
@@ -142,7 +147,7 @@ impl Fitted for Sot {
     /// The prediction is the class of the row's substructure. The scores are the mean of that substructure's
     /// and the row's own, so that a row which strays towards another class is less sure than its fellows.
     fn probabilities(&self, rows: View) -> Matrix {
-        let (memberships, mut scores) = (self.memberships(rows), self.witness.probabilities(rows));
+        let (memberships, mut scores) = (self.target.mixture.assign(rows), self.row_scores(rows));
         let shared = self.scores.as_standard_layout();
         rows::for_each(&mut scores, |i, scores| {
             let shared = rows::row(shared.view(), memberships[i]);
@@ -168,8 +173,7 @@ impl Fitted for Sot {
         require(shaped && weights.iter().chain(shares).all(is_share), "the plan")?;
         let scored =
             self.scores.iter().all(is_share) && self.scores.rows().into_iter().all(|row| row.sum() > 0.5);
-        require(scored && self.scores.dim() == (target, class_count), "the substructures' classes")?;
-        self.witness.check(features, class_count)
+        require(scored && self.scores.dim() == (target, class_count), "the substructures' classes")
     }
 
     fn describe(&self, _: &[String], classes: &[String]) -> Vec<String> {
@@ -181,9 +185,8 @@ impl Fitted for Sot {
             sizing(&self.target)
         )];
         for (class, (name, clusters)) in classes.iter().zip(&self.source).enumerate() {
-            let of_class =
-                |all| Vec::from_iter(<[_]>::iter(all).filter(|part: &&Substructure| part.class == class));
-            let (own, given) = (of_class(&source), of_class(&target));
+            let [own, given] =
+                [&source, &target].map(|all| Vec::from_iter(all.iter().filter(|part| part.class == class)));
             let sizes: Vec<String> = own.iter().map(|part| format!("{:.0}", part.size)).collect();
             lines.push(format!(
                 "{name}: substructures of {} rows{}, with {:.1}% of the weight. It labels {} of the target's, with {:.0} rows.",

@@ -123,5 +123,5 @@ pub(super) fn memory(shape: Shape, settings: &Settings) -> f64 {
     let (features, sample) = (shape.features as f64, shape.target_rows.min(settings.count("sample")) as f64);
     let component = features * if settings.text("clustering") == "full" { 4.0 * features } else { 20.0 };
     let copies = (shape.source_rows as f64 + sample) * features;
-    8.0 * (copies + sample * target + (source + target) * component + 3.0 * source * target)
+    8.0 * (copies + (source + target) * component + 3.0 * source * target)
 }
