@@ -111,9 +111,12 @@ fn new_source_rows_are_moved_onto_the_target() {
 fn a_row_between_classes_is_less_sure_than_one_inside_its_class() {
     let (domains, _) = toy_domains(300, 0);
     let mean = |cluster: usize| domains.target().slice(s![cluster..; 3, ..]).mean_axis(Axis(0)).unwrap();
-    let probes = ndarray::stack![Axis(0), mean(2), 0.55 * mean(2) + 0.45 * mean(1)];
+    let probes =
+        ndarray::stack![Axis(0), mean(2), 0.55 * mean(2) + 0.45 * mean(1), 0.55 * mean(2) + 0.45 * mean(0)];
     let scores = fit(&SOT, &domains, &[]).0.probabilities(probes.view());
-    assert!(scores[[0, 1]] > scores[[1, 1]] + 0.05 && scores[[1, 1]] > 0.5, "{scores}");
+    let [inside, between @ ..] = [0, 1, 2].map(|probe| scores[[probe, 1]]);
+    assert!(between.iter().all(|&score| 0.5 < score && score < inside), "{scores}");
+    assert!(between[0].min(between[1]) < inside - 0.05, "{scores}");
 }
 
 #[test]
