@@ -2,6 +2,7 @@
 //!
 //! Those that use `each_method` cover every shallow method in the list.
 
+mod browser;
 mod columns;
 mod commands;
 mod errors;
@@ -12,5 +13,7 @@ mod hard_data;
 mod labels;
 mod models;
 mod process;
+mod reports;
+mod rules;
 mod sheet;
 mod support;

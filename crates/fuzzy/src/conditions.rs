@@ -5,6 +5,8 @@ use crate::Antecedents;
 const MOST_CONDITIONS: usize = 5;
 /// A feature is named only if it separates the rule at least this well, relative to the first.
 const LEAST_GAIN: f64 = 0.05;
+/// Two rules are twins if in no feature their centres are further apart than this share of their widths together.
+const TWIN_GAP: f64 = 0.05;
 
 /// Where a rule lies among the rules that differ from it in a feature.
 /// A threshold is where its membership equals that of the nearest such rule.
@@ -67,6 +69,11 @@ impl Antecedents {
         conditions
     }
 
+    /// The first earlier rule whose IF part is nearly that of `rule`.
+    pub fn twin(&self, rule: usize) -> Option<usize> {
+        (0..rule).find(|&rival| (0..self.centers.ncols()).all(|j| self.gap(rule, rival, j).abs() < TWIN_GAP))
+    }
+
     /// The membership of `value` in one feature of one rule.
     pub fn membership(&self, rule: usize, feature: usize, value: f64) -> f64 {
         (-0.5 * ((value - self.centers[[rule, feature]]) / self.widths[[rule, feature]]).powi(2)).exp()
@@ -118,6 +125,13 @@ mod tests {
             assert_eq!(rules.conditions(rule), [Condition { feature: 1, term }]);
         }
         assert_eq!(rules.membership(1, 1, 6.0), rules.membership(2, 1, 6.0));
+    }
+
+    #[test]
+    fn nearly_equal_rules_are_twins() {
+        let (centers, widths) = (array![[0.0, 0.0], [0.0, 3.0], [0.01, 3.02]], ndarray::Array2::ones((3, 2)));
+        let rules = Antecedents { centers, widths, conjunction: Conjunction::Product };
+        assert_eq!([0, 1, 2].map(|rule| rules.twin(rule)), [None, None, Some(1)]);
     }
 
     #[test]

@@ -10,6 +10,18 @@ use crate::{Page, Plot, Rules};
 
 /// The most points of a curve that are drawn.
 const CURVE_POINTS: usize = 500;
+/// What the curves of these names show.
+const MEANINGS: [(&str, &str); 2] = [
+    (
+        "shift",
+        "Shift is the discrepancy between the domains that a round leaves. It can rise in round 2, when the \
+         target first has labels and the comparison goes class by class.",
+    ),
+    (
+        "changed labels",
+        "Changed labels are the target rows whose predicted class differs from the round before.",
+    ),
+];
 
 /// The report on a fit: its scores, both domains before and after, its rounds, and what the method found.
 pub fn fit_page(outcome: &Outcome, context: &Context) -> Result<Page> {
@@ -25,6 +37,11 @@ pub fn fit_page(outcome: &Outcome, context: &Context) -> Result<Page> {
     if !model.curves().is_empty() {
         let step = if transom::is_deep(model.method().name) { "epoch" } else { "round" };
         page.heading(&format!("The fit, {step} by {step}"));
+        for (_, meaning) in
+            MEANINGS.iter().filter(|(name, _)| model.curves().iter().any(|curve| curve.name == *name))
+        {
+            page.paragraph(meaning);
+        }
         page.show(model.curves().iter().map(|curve| curve_plot(curve, step)));
     }
     page.heading("Predictions");

@@ -53,7 +53,7 @@ impl Axis {
             true => Kind::Counts,
             false => Kind::Linear,
         };
-        Self { label: label.into(), kind }
+        Self { label: label.into() + if matches!(kind, Kind::Log) { " (log scale)" } else { "" }, kind }
     }
 
     pub(super) fn scale(&self, values: impl Iterator<Item = f64>) -> Scale {
@@ -94,16 +94,16 @@ fn range(values: impl Iterator<Item = f64>) -> (f64, f64) {
     pairs.reduce(|all, own| (all.0.min(own.0), all.1.max(own.1))).unwrap_or((0.0, 1.0))
 }
 
-/// Up to seven multiples of 1, 2 or 5 times a power of ten, at least `least_step` apart.
+/// Up to eight multiples of 1, 2 or 5 times a power of ten, at least `least_step` apart.
 fn even_ticks(low: f64, high: f64, least_step: f64) -> Vec<(f64, String)> {
-    let rough = ((high - low) / 6.0).max(least_step);
+    let rough = ((high - low) / 7.5).max(least_step);
     let power = 10f64.powf(rough.log10().floor());
     let step = [1.0, 2.0, 5.0]
         .map(|factor| factor * power)
         .into_iter()
         .find(|&step| step >= rough)
         .unwrap_or(10.0 * power);
-    let values = (0..7).map(|index| ((low / step).ceil() + f64::from(index)) * step);
+    let values = (0..8).map(|index| ((low / step).ceil() + f64::from(index)) * step);
     values.filter(|&value| value <= high).map(|value| (value, number_to(value, step / 2.0))).collect()
 }
 
@@ -121,7 +121,7 @@ mod tests {
         assert_eq!(labels(&[1.0, 2.0, 3.0]), "1 2 3");
         assert_eq!(labels(&[-0.11, 0.3]), "-0.1 0 0.1 0.2 0.3");
         assert_eq!(labels(&[0.001, 1.0]), "0.001 0.01 0.1 1");
-        assert_eq!(labels(&[1013.2, 1013.5]), "1013.2 1013.3 1013.4 1013.5");
+        assert_eq!(labels(&[1013.2, 1013.6]), "1013.2 1013.3 1013.4 1013.5 1013.6");
         assert_eq!(labels(&[4.0]), "4");
     }
 }

@@ -87,7 +87,7 @@ impl Rules<'_> {
     }
 
     fn first_conditions(&self, rule: usize) -> String {
-        let conditions = self.antecedents.conditions(rule).into_iter().take(2);
+        let conditions = self.conditions(rule).into_iter().take(2);
         let claims =
             conditions.map(|condition| self.condition_words(rule, condition)).map(|[claim, _]| claim);
         claims.reduce(|all, claim| format!("{all} AND {claim}")).unwrap_or_else(|| "always".to_owned())

@@ -50,7 +50,7 @@ impl Rules<'_> {
         let class = |(label, share)| json!({ "label": label, "share": share });
         let [source_share, target_share] = self.shares(rule);
         json!({
-            "conditions": self.antecedents.conditions(rule).into_iter().map(condition).collect::<Value>(),
+            "conditions": self.conditions(rule).into_iter().map(condition).collect::<Value>(),
             "source_share": source_share,
             "target_share": target_share,
             "only_domain": self.only_domain(rule),

@@ -4,10 +4,12 @@ mod explanation;
 mod json;
 mod words;
 
+use std::collections::HashSet;
+
 pub use explanation::Explanation;
 use ndarray::s;
-use transom::{Domain, Error, Model, Result};
-use transom_fuzzy::{Antecedents, Coverage};
+use transom::{Domain, Error, Model, Result, Role};
+use transom_fuzzy::{Antecedents, Condition, Coverage};
 use transom_linalg::View;
 use transom_subspace::{Lift, Projection};
 
@@ -25,6 +27,14 @@ pub struct Rules<'a> {
     pub(crate) features: Vec<String>,
     pub(crate) units: Option<Units<'a>>,
     projection: &'a Projection,
+}
+
+/// A feature that is 1 where a text column holds one of its levels.
+struct Indicator<'a> {
+    column: &'a str,
+    level: &'a str,
+    /// Whether the column has two levels, so that one indicator implies the other.
+    binary: bool,
 }
 
 impl<'a> Rules<'a> {
@@ -46,6 +56,26 @@ impl<'a> Rules<'a> {
 
     pub fn count(&self) -> usize {
         self.antecedents.rules()
+    }
+
+    /// The conditions that are shown of the IF part.
+    fn conditions(&self, rule: usize) -> Vec<Condition> {
+        let (mut conditions, mut named) = (self.antecedents.conditions(rule), HashSet::new());
+        conditions.retain(|condition| {
+            self.indicator(condition.feature).is_none_or(|own| !own.binary || named.insert(own.column))
+        });
+        conditions
+    }
+
+    /// What a feature indicates, if it is an indicator whose values can be restored.
+    fn indicator(&self, feature: usize) -> Option<Indicator<'_>> {
+        self.units?;
+        let roles = self.model.schema().fields().iter().map(|field| &field.role);
+        let (role, level) =
+            roles.flat_map(|role| (0..role.features()).map(move |level| (role, level))).nth(feature)?;
+        let Role::Category { levels, .. } = role else { return None };
+        let column = self.features[feature].strip_suffix(&levels[level])?.strip_suffix('=')?;
+        Some(Indicator { column, level: &levels[level], binary: levels.len() == 2 })
     }
 
     /// The THEN part: a row of constants and then a row per feature, with a column per output.

@@ -1,17 +1,17 @@
 //! The rules as IF … THEN.
 
-use transom::{Domain, Role, Step};
+use transom::{Domain, Step};
 use transom_fuzzy::{Condition, Term};
 
-use super::Rules;
+use super::{Indicator, Rules};
 use crate::layout::{columns, largest, number, number_to, percent};
 use crate::units::Units;
 
 const SHOWN_CLASSES: usize = 3;
 const SHOWN_OUTPUTS: usize = 2;
 const SHOWN_WEIGHTS: usize = 3;
-/// A category's level is said to hold, or not to, if no more than this share of a rule's rows disagree.
-const EXCEPTIONS: f64 = 0.05;
+/// A category's level is said to hold, or not to, if the rule's centre is this close to 1, or to 0.
+const EXCEPTIONS: f64 = 0.1;
 
 impl Rules<'_> {
     /// Every rule in words, and then how to read them.
@@ -25,7 +25,7 @@ impl Rules<'_> {
     pub(crate) fn rule_text(&self, rule: usize) -> String {
         let [source, target] = self.shares(rule).map(percent);
         let mut lines = vec![format!("Rule {}: {source} of the source, {target} of the target", rule + 1)];
-        let conditions = self.antecedents.conditions(rule);
+        let conditions = self.conditions(rule);
         let cells = conditions.iter().enumerate().map(|(index, &condition)| {
             let [claim, limits] = self.condition_words(rule, condition);
             [format!("  {:4} {claim}", if index == 0 { "IF" } else { "AND" }), limits]
@@ -47,7 +47,11 @@ impl Rules<'_> {
         let classes: Vec<String> =
             classes.map(|(name, share)| format!("{name} ({})", percent(share))).collect();
         lines.extend((!classes.is_empty()).then(|| format!("  Main classes: {}", classes.join(", "))));
-        lines.extend(self.warning(rule).map(|warning| format!("  Note: {warning}")));
+        let twin = self
+            .antecedents
+            .twin(rule)
+            .map(|twin| format!("its IF part is nearly that of rule {}, so fewer rules would do.", twin + 1));
+        lines.extend(self.warning(rule).into_iter().chain(twin).map(|note| format!("  Note: {note}")));
         lines.join("\n")
     }
 
@@ -55,8 +59,8 @@ impl Rules<'_> {
         let domain = self.only_domain(rule)?;
         let only = if self.shares(rule).contains(&0.0) { "only" } else { "almost only" };
         let effect = match domain {
-            "source" => "the target has little like these rows",
-            _ => "few labelled rows stand behind its predictions",
+            "source" => "its rows have no match in the target",
+            _ => "its rows have no labelled match",
         };
         Some(format!("this rule covers {only} the {domain}, so {effect}."))
     }
@@ -69,7 +73,7 @@ impl Rules<'_> {
             [source, target] if source == target => source,
             [source, target] => format!("{source} (target: {target})"),
         };
-        if let Some((column, level)) = self.level(feature) {
+        if let Some(Indicator { column, level, .. }) = self.indicator(feature) {
             let share = |domain| self.shown(feature, center, domain).clamp(0.0, 1.0);
             let verb = match (share(Domain::Source), term) {
                 (share, _) if share >= 1.0 - EXCEPTIONS => "is",
@@ -80,7 +84,7 @@ impl Rules<'_> {
             };
             return [
                 format!("{column} {verb} {level}"),
-                format!("{level} in {}", both(&|domain| percent(share(domain)))),
+                format!("centred on {}", both(&|domain| percent(share(domain)))),
             ];
         }
         let limits = |domain| {
@@ -93,18 +97,6 @@ impl Rules<'_> {
             }
         };
         [format!("{} is {}", self.features[feature], term.word()), both(&limits)]
-    }
-
-    /// The column and the level that a feature indicates, if it is an indicator whose shares can be restored.
-    fn level(&self, feature: usize) -> Option<(&str, &str)> {
-        self.units?;
-        let fields = self.model.schema().fields().iter();
-        let mut features =
-            fields.flat_map(|field| (0..field.role.features()).map(move |level| (field, level)));
-        let (field, level) = features.nth(feature)?;
-        let Role::Category { levels, .. } = &field.role else { return None };
-        let column = self.features[feature].strip_suffix(&levels[level])?.strip_suffix('=')?;
-        Some((column, &levels[level]))
     }
 
     /// The outputs that hold the rule's largest weights, each with its largest terms.
@@ -141,7 +133,7 @@ impl Rules<'_> {
                 None => format!("Thresholds are preprocessed values, since the preprocessing ({steps}) mixes the columns."),
             },
             format!(
-                "THEN shows the largest weights in the rule's {}-dimensional output. They multiply preprocessed values ({steps}).",
+                "THEN shows the largest weights in the outputs z1 to z{}. They multiply preprocessed values.",
                 self.outputs()
             ),
         ]
