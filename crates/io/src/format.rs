@@ -13,7 +13,7 @@ use zip::ZipArchive;
 use crate::arrays::{Entry, mat5, mat73, numpy};
 use crate::guard::guarded;
 use crate::text::Delimiter;
-use crate::{columnar, workbook};
+use crate::{columnar, memory, workbook};
 
 type Stream = Box<dyn Read + Send>;
 
@@ -93,8 +93,13 @@ fn peek(mut input: Stream) -> Result<(Vec<u8>, Stream)> {
 /// Memory grows with the bytes that really arrive, whatever a header promised.
 pub fn read_all(mut input: impl Read) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    input.read_to_end(&mut bytes).map_err(unreadable)?;
-    Ok(bytes)
+    loop {
+        let piece = bytes.len().max(1 << 12);
+        memory::reserve(&mut bytes, piece);
+        if input.by_ref().take(piece as u64).read_to_end(&mut bytes).map_err(unreadable)? < piece {
+            return Ok(bytes);
+        }
+    }
 }
 
 pub fn unreadable(error: io::Error) -> Error {

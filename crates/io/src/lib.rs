@@ -9,6 +9,7 @@ mod format;
 mod guard;
 mod hint;
 pub mod limits;
+mod memory;
 mod spelling;
 mod text;
 mod workbook;

@@ -21,6 +21,7 @@ impl Element {
         macro_rules! decode {
             ($type:ty, $widen:expr) => {{
                 let items = data.as_chunks().0.iter();
+                crate::memory::reserve(out, items.len());
                 if self.big_endian {
                     out.extend(items.map(|&item| <$type>::from_be_bytes(item)).map($widen));
                 } else {

@@ -7,14 +7,15 @@ pub mod mat73;
 mod matlab;
 pub mod numpy;
 
-use ndarray::{ArrayD, IxDyn, ShapeBuilder};
+use ndarray::{ArrayD, Axis, IxDyn, ShapeBuilder};
+use rayon::prelude::*;
 use transom_core::{Error, Result};
 use transom_linalg::Csr;
 
 pub use choose::{choose, single, to_labels};
 
 use crate::format::damaged;
-use crate::limits;
+use crate::{limits, memory};
 
 /// An array with the axes that MATLAB or NumPy shows, in the memory order of its file.
 #[derive(Debug, Clone, PartialEq)]
@@ -42,7 +43,7 @@ impl Array {
         limits::cells(&self.shape())?;
         match self {
             Self::Dense(array) if array.is_standard_layout() => Ok(array),
-            Self::Dense(array) => Ok(array.as_standard_layout().into_owned()),
+            Self::Dense(array) => to_row_major(&array),
             Self::Sparse { transposed } => Ok(transposed.transpose().to_dense().into_dyn()),
             Self::Text(_) => Err(Error::input("the array holds text, not numbers")),
         }
@@ -84,6 +85,18 @@ pub fn shape_text(shape: &[usize]) -> String {
     } else {
         shape.iter().map(usize::to_string).collect::<Vec<_>>().join(" × ")
     }
+}
+
+/// Copies in bands of rows, so that the strided reads stay in cache.
+fn to_row_major(array: &ArrayD<f64>) -> Result<ArrayD<f64>> {
+    const BAND_ROWS: usize = 64;
+    let mut copy = shaped(array.shape(), false, memory::zeros(array.len()))?;
+    let bands = copy
+        .axis_chunks_iter_mut(Axis(0), BAND_ROWS)
+        .into_par_iter()
+        .zip(array.axis_chunks_iter(Axis(0), BAND_ROWS));
+    bands.with_min_len(4).for_each(|(mut band, original)| band.assign(&original));
+    Ok(copy)
 }
 
 fn shaped<T>(shape: &[usize], column_major: bool, values: Vec<T>) -> Result<ArrayD<T>> {

@@ -18,7 +18,7 @@ use transom_linalg::{Matrix, Numbers};
 
 use crate::format::{damaged, no_rows};
 use crate::guard::guarded;
-use crate::{limits, text};
+use crate::{limits, memory, text};
 use checked::File;
 
 pub const MAGIC: &[u8] = b"PAR1";
@@ -40,7 +40,7 @@ pub fn read(bytes: Vec<u8>) -> Result<Table> {
 
     let columns: Vec<Column> = leaves.iter().flat_map(Leaf::columns).collect();
     let width = columns.len();
-    let mut values = vec![0.0; limits::cells(&[rows, width])?];
+    let mut values = memory::zeros(limits::cells(&[rows, width])?);
     values.par_chunks_mut(BAND_ROWS * width).enumerate().for_each(|(band, out)| {
         let mut first = 0;
         for leaf in &leaves {

@@ -12,7 +12,7 @@ use crate::format::unreadable;
 use crate::limits;
 
 const FIRST_BLOCK_BYTES: usize = 1 << 14;
-const BLOCK_BYTES: usize = 1 << 19;
+const BLOCK_BYTES: usize = 1 << 18;
 /// Fixed, so that nothing about the result depends on the number of threads.
 const BATCH_BLOCKS: usize = 16;
 /// The layout is judged from at least this much of the file.
@@ -30,6 +30,8 @@ pub struct Block {
 pub struct Blocks<'a> {
     input: Box<dyn Read + Send + 'a>,
     pending: Vec<u8>,
+    /// Buffers of blocks that were parsed.
+    spare: Vec<Vec<u8>>,
     line: usize,
     batches: usize,
     at_end: bool,
@@ -46,6 +48,7 @@ impl<'a> Blocks<'a> {
         let mut blocks = Self {
             input,
             pending: Vec::new(),
+            spare: Vec::new(),
             line: 1,
             batches: 0,
             at_end: false,
@@ -101,10 +104,17 @@ impl<'a> Blocks<'a> {
     }
 
     fn split_off(&mut self, length: usize) -> Block {
-        let rest = self.pending.split_off(length);
+        let mut rest = self.spare.pop().unwrap_or_default();
+        rest.clear();
+        rest.extend_from_slice(&self.pending[length..]);
+        self.pending.truncate(length);
         let block = Block { text: std::mem::replace(&mut self.pending, rest), line: self.line };
         self.line += memchr_iter(b'\n', &block.text).count();
         block
+    }
+
+    pub fn recycle(&mut self, batch: Vec<Block>) {
+        self.spare.extend(batch.into_iter().map(|block| block.text));
     }
 
     /// Empty at the end. The first batches are small, so that the columns' kinds are known before the bulk.

@@ -17,13 +17,15 @@ use super::column::{ColumnState, Levels};
 use super::fields::Fields;
 use super::layout::{self, Layout};
 use super::{Parser, at_line, utf8};
-use crate::Hint;
 use crate::format::damaged;
+use crate::{Hint, memory};
 
 pub struct Delimited {
     layout: Layout,
     columns: Vec<ColumnState>,
     values: Vec<f64>,
+    /// Buffers of blocks that were merged.
+    spare: Vec<Vec<f64>>,
     /// Rows that had delimiters and nothing else.
     empty_rows: usize,
 }
@@ -59,17 +61,30 @@ impl Delimited {
             let levels = (expects_text == Some(true)).then(Levels::default);
             ColumnState { name, expects_text, levels, ..ColumnState::default() }
         };
-        Self { columns: (0..layout.width).map(column).collect(), layout, values: Vec::new(), empty_rows: 0 }
+        Self {
+            columns: (0..layout.width).map(column).collect(),
+            layout,
+            values: Vec::new(),
+            spare: Vec::new(),
+            empty_rows: 0,
+        }
     }
 
-    fn parse_batch<'a>(&self, batch: &'a [Block]) -> Result<Vec<Parsed<'a>>> {
-        // Collected before it is checked, so that the error is the first in the file.
-        batch.par_iter().map(|block| self.parse_block(block)).collect::<Vec<_>>().into_iter().collect()
+    fn parse_batch<'a>(&mut self, batch: &'a [Block]) -> Result<Vec<Parsed<'a>>> {
+        let buffers: Vec<_> = batch.iter().map(|_| self.spare.pop().unwrap_or_default()).collect();
+        let parsed: Vec<_> = batch
+            .par_iter()
+            .zip(buffers)
+            .with_max_len(1)
+            .map(|(block, buffer)| self.parse_block(block, buffer))
+            .collect();
+        // Checked only now, so that the error is the first in the file.
+        parsed.into_iter().collect()
     }
 
-    fn parse_block<'a>(&self, block: &'a Block) -> Result<Parsed<'a>> {
+    fn parse_block<'a>(&self, block: &'a Block, values: Vec<f64>) -> Result<Parsed<'a>> {
         let mut fields = Fields::new(&block.text, block.line, self.layout.delimiter);
-        let mut parsed = Parsed { values: Vec::with_capacity(block.text.len() / 2), ..Parsed::default() };
+        let mut parsed = Parsed { values, ..Parsed::default() };
         while !fields.rest.is_empty() {
             if !self.skip_idle_line(&mut fields, &mut parsed)? {
                 self.parse_row(&mut fields, &mut parsed)?;
@@ -184,7 +199,9 @@ impl Delimited {
                     self.columns[word.index % width].levels.get_or_insert_default().code(text, word.line);
             }
         }
-        self.values.extend_from_slice(&parsed.values);
+        memory::reserve(&mut self.values, parsed.values.len());
+        self.values.append(&mut parsed.values);
+        self.spare.push(parsed.values);
         self.empty_rows += parsed.empty_rows;
         Ok(())
     }

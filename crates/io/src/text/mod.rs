@@ -21,7 +21,7 @@ pub use cell::is_missing;
 pub use fields::Delimiter;
 
 /// Gathers blocks of lines into tables.
-trait Parser {
+trait Parser: Send {
     fn push(&mut self, batch: &[Block]) -> Result<()>;
     /// How many values have been gathered.
     fn cells(&self) -> usize;
@@ -32,6 +32,8 @@ trait Parser {
 pub struct Reader<'a> {
     blocks: Blocks<'a>,
     parser: Box<dyn Parser>,
+    /// The batch that was read while the one before it was parsed.
+    ahead: Result<Vec<Block>>,
     rows_before: usize,
 }
 
@@ -46,17 +48,20 @@ impl<'a> Reader<'a> {
             blocks.start_at(layout.body_start, layout.delimiter);
             Box::new(delimited::Delimited::new(layout, hint))
         };
-        Ok(Self { blocks, parser, rows_before: 0 })
+        Ok(Self { ahead: blocks.next_batch(), blocks, parser, rows_before: 0 })
     }
 
     /// The next rows: all that remain, or a little over `cells` cells of them.
     pub fn next_chunk(&mut self, cells: usize) -> Result<Option<Table>> {
         while self.parser.cells() < cells {
-            let batch = self.blocks.next_batch()?;
+            let batch = std::mem::replace(&mut self.ahead, Ok(Vec::new()))?;
             if batch.is_empty() {
                 break;
             }
-            self.parser.push(&batch)?;
+            let pushed;
+            (self.ahead, pushed) = rayon::join(|| self.blocks.next_batch(), || self.parser.push(&batch));
+            pushed?;
+            self.blocks.recycle(batch);
             if self.parser.cells() > limits::CELLS {
                 return Err(Error::input(format!("the table is past the limit of {} cells", limits::CELLS)));
             }
