@@ -52,6 +52,18 @@ fn a_header_on_one_side_only() {
     }
 }
 
+#[test]
+fn row_numbers_do_not_shift_a_target_with_no_header() {
+    let (source, target) = pair();
+    let numbered = |sheet: &Sheet| sheet.with(0, "", |row| row).headless();
+    let target = numbered(&target.without("label"));
+    Folder::with(&source.headless(), &target).adapt("1nn", "").refused(&["target.csv", "numbers the rows"]);
+    assert_eq!(
+        Folder::with(&numbered(&source), &target).fit("1nn", "").csv,
+        Folder::new().fit("1nn", "").csv
+    );
+}
+
 /// Each of these sources, with target.npy, must give the clean pair's predictions.
 fn same_as_clean(sources: &[&str]) {
     let folder = Folder::new();

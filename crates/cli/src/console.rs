@@ -32,11 +32,13 @@ impl Console {
             if bar.is_finished() {
                 bar.reset();
             }
+            if bar.message() != stage {
+                bar.set_message(stage.to_owned());
+            }
             bar.update(|state| {
                 state.set_len(total as u64);
                 state.set_pos(done as u64);
             });
-            bar.set_message(stage.to_owned());
         })
     }
 

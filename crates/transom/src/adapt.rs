@@ -56,8 +56,7 @@ pub fn adapt(source: Table, target: Table, options: &Options, context: &Context)
     let is_baseline = method.name == baseline().name;
     let mut unadapted = None;
     if let Some(truth) = truth.as_ref().filter(|_| !is_baseline) {
-        context.progress("baseline", 0, 1)?;
-        let predictions = predict_unadapted(&problem, preprocess.as_deref(), &context.inner(context.seed()))?;
+        let predictions = predict_unadapted(&problem, preprocess.as_deref(), context)?;
         unadapted = Some(truth.score(&predictions.classes));
     }
 

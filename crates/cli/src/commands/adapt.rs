@@ -11,7 +11,7 @@ use crate::pages::PageArgs;
 use crate::{outputs, summary};
 
 const EXAMPLES: &str = "\
-With no --out, --save, --report or --json, and no target labels to score, the predictions go to standard output.
+If the target has no labels and no output is named, redirected standard output takes the predictions.
 
 Examples:
   transom adapt --source labelled.csv --target shifted.csv --out predictions.csv

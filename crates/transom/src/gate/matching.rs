@@ -173,6 +173,13 @@ impl Matching {
                 )));
             }
         };
+        // Row numbers in front make up for missing labels in the count of columns, and would shift them all.
+        let first_is_used = schema.fields().first().is_some_and(|field| !matches!(field.role, Role::Unused));
+        if width > features && first_is_used && survey::is_index(table, columns[0]) {
+            return Err(Error::input(
+                "its first column numbers the rows, and the source's does not; remove it",
+            ));
+        }
         let matching = Self::in_order(schema, columns, present);
         Ok(Self { label: label.or(matching.label), ..matching })
     }

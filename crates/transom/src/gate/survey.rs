@@ -36,7 +36,8 @@ pub fn is_index(table: &Table, column: usize) -> bool {
 fn is_id_name(name: &str) -> bool {
     let lower = name.to_lowercase();
     let camel_case = ["Id", "ID"].iter().filter_map(|end| name.strip_suffix(end));
-    ["id", "idx", "index", "rowid", "row_number", "#"].contains(&lower.as_str())
+    ["id", "idx", "index", "rowid", "row_number", "#", "subject", "participant", "patient", "user"]
+        .contains(&lower.as_str())
         || lower.strip_suffix("id").is_some_and(|start| start.ends_with(['_', ' ', '.', '-']))
         || camel_case.into_iter().any(|start| start.ends_with(char::is_lowercase))
 }
