@@ -25,7 +25,7 @@ pub static OTDA: Method = Method {
         ROUNDS,
         Setting::new(
             "sample",
-            "5000",
+            "3000",
             Range::Count(1, 100_000),
             "Most rows of each domain that are transported; a larger domain is sampled",
         ),
