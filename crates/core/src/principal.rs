@@ -18,10 +18,11 @@ impl Principal {
     /// The first `count` components, or as many as the rows' rank. Works in the smaller of their two spaces.
     pub fn fit(data: View, count: usize) -> Result<Self> {
         let mean = rows::mean(data);
-        let centered = (data.ncols() > data.nrows()).then(|| &data - &mean);
+        let centered = (data.ncols() > data.nrows()).then(|| rows::centered(data, &mean));
         let product = centered.as_ref().map_or_else(|| rows::scatter(data, &mean), |wide| gram(wide.t()));
         let eigen = Eigen::leading(product.view(), count)?;
-        let Eigen { values, mut vectors } = eigen.truncated(eigen.rank());
+        let rank = eigen.rank();
+        let Eigen { values, mut vectors } = eigen.truncated(rank);
         if let Some(wide) = centered {
             vectors = matmul(wide.t(), vectors.view());
             rows::normalize_columns(&mut vectors);
@@ -49,8 +50,9 @@ impl Principal {
                 span = data.matmul(loadings.view());
             }
         }
-        let eigen = Eigen::new(gram(loadings.view()).view())?;
-        let eigen = eigen.truncated(count.min(eigen.rank()));
+        let eigen = Eigen::leading(gram(loadings.view()).view(), count)?;
+        let rank = eigen.rank();
+        let eigen = eigen.truncated(rank);
         let mut basis = matmul(loadings.view(), eigen.vectors.view());
         rows::normalize_columns(&mut basis);
         Ok(Self::oriented(mean, basis, eigen.values / (n.max(2) - 1) as f64))

@@ -30,7 +30,7 @@ impl Antecedents {
     /// A rule per cluster: the membership-weighted mean, and `width` times the weighted variance.
     pub fn fit(data: View, partition: &Partition, width: f64, conjunction: Conjunction) -> Self {
         let mean = rows::mean(data);
-        let mut centered = &data - &mean;
+        let mut centered = rows::centered(data, &mean);
         let masses = rows::sum_of(partition.memberships.view(), |_, membership| membership);
         let weights = &partition.memberships / &masses.mapv(|mass| mass.max(f64::MIN_POSITIVE));
         let centers = matmul(weights.t(), centered.view());

@@ -15,7 +15,7 @@ const COINCIDENT: f64 = 1e-4;
 /// All centres at the grand mean is a stable solution for a fuzzifier above `m* = 1/(1 − 2ℓ)`, where `ℓ` is the
 /// largest eigenvalue of the second moment of the centred, unit-length rows.
 pub fn safe_fuzzifier(data: View) -> Result<f64> {
-    let mut directions = &data - &rows::mean(data);
+    let mut directions = rows::centered(data, &rows::mean(data));
     rows::normalize(&mut directions);
     // A few rounds of subspace iteration fall a little short of ℓ, which errs on the safe side.
     let mut image =
@@ -36,7 +36,7 @@ pub struct Partition {
 impl Partition {
     /// At most `clusters` clusters: those whose centres coincide are merged.
     pub fn fit(data: View, clusters: usize, fuzzifier: f64, context: &Context) -> Result<Self> {
-        let data = &data - &rows::mean(data);
+        let data = rows::centered(data, &rows::mean(data));
         let lengths = rows::squared_lengths(data.view());
         let seeds = kmeans::plus_plus(data.view(), clusters, &mut context.rng(0));
         let mut centers = kmeans::lloyd(data.view(), seeds, 2).0;

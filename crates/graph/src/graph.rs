@@ -1,6 +1,6 @@
 //! Sparse neighbour graphs and their normalised Laplacians.
 
-use transom_linalg::{Csr, Matrix, View};
+use transom_linalg::{Csr, Matrix, View, rows};
 
 use crate::{Index, Search};
 
@@ -63,7 +63,10 @@ impl Graph {
     /// The Laplacian times `values`, which has a row for each node.
     pub fn laplacian(&self, values: View) -> Matrix {
         let mut out = self.adjacency.matmul(values);
-        out.zip_mut_with(&values, |spread, value| *spread = value - *spread);
+        rows::for_each(&mut out, |i, row| {
+            ndarray::ArrayViewMut1::from(row)
+                .zip_mut_with(&values.row(i), |spread, value| *spread = value - *spread);
+        });
         out
     }
 

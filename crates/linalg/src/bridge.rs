@@ -1,9 +1,11 @@
 //! Zero-copy views between `ndarray` and faer.
 
 use faer::{MatMut, MatRef};
-use ndarray::{ArrayView2, ArrayViewMut2};
+use ndarray::{ArrayView2, ArrayViewMut2, Axis};
+use rayon::prelude::*;
 
 use crate::Matrix;
+use crate::product::piece;
 
 pub(crate) fn view<T>(a: ArrayView2<'_, T>) -> MatRef<'_, T> {
     let strides = a.strides();
@@ -21,4 +23,16 @@ pub(crate) fn owned(a: MatRef<'_, f64>) -> Matrix {
     let mut out = Matrix::zeros((a.nrows(), a.ncols()));
     view_mut(out.view_mut()).copy_from(a);
     out
+}
+
+/// Changes the columns of `matrix` in parallel, a few hundred at most at a time.
+pub(crate) fn by_columns(mut matrix: Matrix, work: impl Fn(MatMut<f64>) + Sync) -> Matrix {
+    let size = piece(matrix.ncols(), 512).max(if matrix.nrows() < 512 { 32 } else { 8 });
+    matrix.axis_chunks_iter_mut(Axis(1), size).into_par_iter().for_each(|columns| {
+        // In place, neighbouring pieces would fight over the cache lines where their rows meet.
+        let mut copy = view(columns.view()).to_owned();
+        work(copy.as_mut());
+        view_mut(columns).copy_from(copy);
+    });
+    matrix
 }

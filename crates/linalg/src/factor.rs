@@ -2,13 +2,14 @@
 
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::cholesky::{llt, llt_pivoting};
-use faer::linalg::{evd, householder, qr, svd, triangular_solve};
+use faer::linalg::{householder, qr, svd, triangular_solve};
 use faer::{Conj, Mat, Par};
 use ndarray::{Axis, s};
 use rayon::prelude::*;
 
-use crate::bridge::{owned, view, view_mut};
-use crate::{Matrix, Vector, View};
+use crate::bridge::{by_columns, owned, view, view_mut};
+use crate::product::{mirror, piece};
+use crate::{Matrix, Vector, View, simd};
 
 /// A factorisation that could not be computed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
@@ -24,60 +25,19 @@ pub enum FactorError {
 type Result<T> = std::result::Result<T, FactorError>;
 
 /// The largest magnitude in `a`, or 1 for a zero matrix.
-fn magnitude(a: View) -> Result<f64> {
-    let (largest, check) =
-        a.fold((0.0f64, 0.0), |(largest, check), v| (largest.max(v.abs()), check + v * 0.0));
-    if check.is_nan() {
+pub(crate) fn magnitude(a: View) -> Result<f64> {
+    // The bits of magnitudes have their order, with NaN above infinity, and integers compare in vectors.
+    let largest = f64::from_bits(simd::dispatch(
+        #[inline(always)]
+        || match a.as_slice_memory_order() {
+            Some(values) => values.iter().fold(0, |top, v| v.abs().to_bits().max(top)),
+            None => a.fold(0, |top, v| v.abs().to_bits().max(top)),
+        },
+    ));
+    if !largest.is_finite() {
         return Err(FactorError::NotFinite);
     }
     Ok(if largest > f64::MIN_POSITIVE { largest } else { 1.0 })
-}
-
-/// Eigenpairs of a symmetric matrix, largest value first, one vector a column.
-#[derive(Debug, Clone)]
-pub struct Eigen {
-    pub values: Vector,
-    pub vectors: Matrix,
-}
-
-impl Eigen {
-    pub fn new(symmetric: View) -> Result<Self> {
-        let n = symmetric.nrows();
-        let scale = magnitude(symmetric)?;
-        let scaled = &symmetric / scale;
-        let (mut values, mut vectors) = (faer::diag::Diag::zeros(n), Mat::zeros(n, n));
-        if n > 0 {
-            let wanted = evd::ComputeEigenvectors::Yes;
-            let scratch = evd::self_adjoint_evd_scratch::<f64>(n, wanted, Par::Seq, Default::default());
-            evd::self_adjoint_evd(
-                view(scaled.t()),
-                values.as_mut(),
-                Some(vectors.as_mut()),
-                Par::Seq,
-                MemStack::new(&mut MemBuffer::new(scratch)),
-                Default::default(),
-            )
-            .map_err(|_| FactorError::NoConvergence)?;
-        }
-        let values = values.column_vector().iter().rev().map(|v| v * scale).collect();
-        Ok(Self { values, vectors: owned(vectors.as_ref().reverse_cols()) })
-    }
-
-    /// How many values of a positive semidefinite matrix stand clear of rounding error.
-    pub fn rank(&self) -> usize {
-        let floor =
-            self.values.first().map_or(0.0, |top| top * 1e-15 * (self.vectors.nrows() as f64 + 100.0));
-        self.values.iter().take_while(|&&value| value > floor.max(0.0)).count()
-    }
-
-    /// Keeps the first `count` pairs.
-    pub fn truncated(&self, count: usize) -> Self {
-        let count = count.min(self.values.len());
-        Self {
-            values: self.values.slice(s![..count]).to_owned(),
-            vectors: self.vectors.slice(s![.., ..count]).to_owned(),
-        }
-    }
 }
 
 /// The thin singular value decomposition `u · diag(values) · vᵀ`, largest value first.
@@ -178,14 +138,14 @@ impl Cholesky {
 
     /// `L⁻¹ b`.
     pub fn solve_lower(&self, b: Matrix) -> Matrix {
-        self.by_columns(b, |b| {
+        by_columns(b, |b| {
             triangular_solve::solve_lower_triangular_in_place(view(self.upper.t()), b, Par::Seq)
         })
     }
 
     /// `L⁻ᵀ b`.
     pub fn solve_upper(&self, b: Matrix) -> Matrix {
-        self.by_columns(b, |b| {
+        by_columns(b, |b| {
             triangular_solve::solve_upper_triangular_in_place(view(self.upper.view()), b, Par::Seq)
         })
     }
@@ -195,10 +155,20 @@ impl Cholesky {
         self.solve_upper(self.solve_lower(b))
     }
 
-    fn by_columns(&self, mut b: Matrix, solve: impl Fn(faer::MatMut<f64>) + Sync) -> Matrix {
-        let size = b.ncols().div_ceil(b.ncols().div_ceil(1024).max(1) * 2).max(32);
-        b.axis_chunks_iter_mut(Axis(1), size).into_par_iter().for_each(|piece| solve(view_mut(piece)));
-        b
+    /// `L⁻¹ symmetric L⁻ᵀ`.
+    pub fn whiten(&self, symmetric: Matrix) -> Matrix {
+        let mut out = self.solve_lower(symmetric.reversed_axes()).reversed_axes();
+        // The result is symmetric, so the second solve stops at the diagonal.
+        let size = piece(out.ncols(), 256);
+        let bands: Vec<_> = out.axis_chunks_iter_mut(Axis(1), size).enumerate().collect();
+        bands.into_par_iter().rev().with_max_len(1).for_each(|(index, band)| {
+            let end = index * size + band.ncols();
+            let (lower, top) =
+                (self.upper.slice(s![..end, ..end]).reversed_axes(), band.slice_move(s![..end, ..]));
+            triangular_solve::solve_lower_triangular_in_place(view(lower), view_mut(top), Par::Seq);
+        });
+        mirror(out.view_mut().reversed_axes());
+        out
     }
 }
 
@@ -231,9 +201,18 @@ pub fn root(symmetric: Matrix) -> Result<(Matrix, Pivots)> {
         // Pivots this small are rounding error, and dividing by them would magnify it.
         rank = (0..info.rank).take_while(|&i| upper[[i, i]] > 1e-6 * upper[[0, 0]]).count();
     }
-    let factor = crate::rows::build((n, rank), |row, out| {
-        let filled = rank.min(positions[row] + 1);
-        ndarray::ArrayViewMut1::from(&mut out[..filled]).assign(&upper.slice(s![..filled, positions[row]]));
+    // A few rows at a time, since each is a column of `upper`.
+    let mut factor = Matrix::zeros((n, rank));
+    let mut rows: Vec<_> = factor.rows_mut().into_iter().zip(positions).collect();
+    rows.sort_unstable_by_key(|row| row.1);
+    rows.par_chunks_mut(16).for_each(|rows| {
+        for (column, pivot_row) in
+            upper.rows().into_iter().enumerate().take(rank.min(rows[rows.len() - 1].1 + 1))
+        {
+            for (row, position) in rows.iter_mut().filter(|row| row.1 >= column) {
+                row[column] = pivot_row[*position];
+            }
+        }
     });
     order.truncate(rank);
     Ok((factor, Pivots { rows: order, triangle: Cholesky { upper: upper.slice_move(s![..rank, ..rank]) } }))

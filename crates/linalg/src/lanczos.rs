@@ -1,4 +1,4 @@
-//! The leading eigenpairs of a large positive semidefinite operator, by block Lanczos iteration.
+//! The leading eigenpairs of a large positive semidefinite matrix, by block Lanczos iteration.
 
 use ndarray::s;
 
@@ -12,38 +12,24 @@ const TOLERANCE: f64 = 1e-8;
 impl Eigen {
     /// The first `count` pairs of a positive semidefinite matrix.
     pub fn leading(symmetric: View, count: usize) -> Result<Self, FactorError> {
-        match iterate(symmetric.nrows(), count, &|block| matmul(symmetric, block))? {
-            Some(eigen) => Ok(eigen),
-            None => Ok(Self::new(symmetric)?.truncated(count)),
-        }
-    }
-
-    /// The first `count` pairs of the operator of this `size` that `apply` multiplies columns by.
-    pub fn leading_of(
-        size: usize,
-        count: usize,
-        apply: &dyn Fn(View) -> Matrix,
-    ) -> Result<Self, FactorError> {
-        match iterate(size, count, apply)? {
-            Some(eigen) => Ok(eigen),
-            None => Ok(Self::new(apply(Matrix::eye(size).view()).view())?.truncated(count)),
-        }
+        iterate(symmetric, count)?.map_or_else(|| Self::direct(symmetric, count), Ok)
     }
 }
 
-/// `None` where a full decomposition is quicker, or needed because a value is repeated many times.
-fn iterate(size: usize, count: usize, apply: &dyn Fn(View) -> Matrix) -> Result<Option<Eigen>, FactorError> {
-    if size < 5 * count + 150 || count == 0 {
+/// `None` where the direct way is quicker, or needed because a value is repeated many times.
+fn iterate(symmetric: View, count: usize) -> Result<Option<Eigen>, FactorError> {
+    let size = symmetric.nrows();
+    if size < 10 * count + 350 || count == 0 {
         return Ok(None);
     }
     let mut rng = random::rng(0, 0);
-    // The basis has a vector a row, and `columns` the upper block triangle of the operator in that basis.
+    // The basis has a vector a row, and `columns` the upper block triangle of the matrix in that basis.
     let (mut basis, mut columns) = (Matrix::zeros((0, size)), Vec::<Matrix>::new());
     let mut block = orthonormalize(random::normal((size, BLOCK), &mut rng).view());
     let mut next_check = 3 * count + 8 * BLOCK;
     while basis.nrows() + 2 * BLOCK <= size {
         basis.append(ndarray::Axis(0), block.t().as_standard_layout().view()).expect("the widths agree");
-        let mut image = apply(block.view());
+        let mut image = matmul(symmetric, block.view());
         columns.push(deflate(&mut image, basis.view()));
         block = orthonormalize(image.view());
         loop {
@@ -69,7 +55,7 @@ fn iterate(size: usize, count: usize, apply: &dyn Fn(View) -> Matrix) -> Result<
             small.slice_mut(s![..end, end - BLOCK..end]).assign(column);
             small.slice_mut(s![end - BLOCK..end, ..end]).assign(&column.t());
         }
-        let Eigen { values, vectors } = Eigen::new(small.view())?.truncated(count);
+        let Eigen { values, vectors } = Eigen::direct(small.view(), count)?;
         let residuals =
             matmul(matmul(block.t(), image.view()).view(), vectors.slice(s![order - BLOCK.., ..]));
         let residuals = rows::sum_of(residuals.view(), |_, v| v * v).sqrt();

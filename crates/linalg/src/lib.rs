@@ -5,6 +5,7 @@
 //! shape alone and summed in a fixed order, so every thread count gives the same bits.
 
 mod bridge;
+mod eigen;
 mod factor;
 mod lanczos;
 mod product;
@@ -12,10 +13,13 @@ pub mod random;
 pub mod rows;
 pub mod simd;
 mod sparse;
+mod tridiagonal;
 
-pub use factor::{Cholesky, Eigen, FactorError, Pivots, Svd, orthonormalize, root};
+pub use eigen::{Eigen, Reduction};
+pub use factor::{Cholesky, FactorError, Pivots, Svd, orthonormalize, root};
 pub use product::{gram, matmul, matmul_f32_into, matmul_into, sum_blocks, symmetric_product};
 pub use sparse::{Csr, Numbers};
+pub use tridiagonal::Tridiagonal;
 
 /// A row-major matrix with one sample a row.
 pub type Matrix = ndarray::Array2<f64>;

@@ -24,7 +24,7 @@ pub fn matmul_f32_into(out: ArrayViewMut2<f32>, a: ArrayView2<f32>, b: ArrayView
 }
 
 /// Length of the pieces that cut `length` into an even number of parts of at most `most`.
-fn piece(length: usize, most: usize) -> usize {
+pub(crate) fn piece(length: usize, most: usize) -> usize {
     length.div_ceil(length.div_ceil(2 * most).max(1) * 2).next_multiple_of(8).max(8)
 }
 
@@ -62,8 +62,8 @@ fn lower_into(out: ArrayViewMut2<f64>, a: View, b: View) {
 pub fn symmetric_product(a: View, b: View) -> Matrix {
     let (n, depth) = a.dim();
     let mut out;
-    if depth > 4 * n {
-        let size = if n * n * depth < SERIAL_WORK { depth } else { piece(depth, 1024) };
+    if n * n * depth < SERIAL_WORK || depth > 4 * n || (n <= 1024 && depth >= n) {
+        let size = if n * n * depth < SERIAL_WORK { depth } else { piece(depth, 2048) };
         out = sum_blocks(depth, size, (n, n), |range, out| {
             lower_into(out.view_mut(), a.slice(s![.., range.clone()]), b.slice(s![range, ..]));
         });
@@ -71,21 +71,38 @@ pub fn symmetric_product(a: View, b: View) -> Matrix {
         out = Matrix::zeros((n, n));
         let size = piece(n, 192);
         let bands: Vec<_> = out.axis_chunks_iter_mut(Axis(0), size).enumerate().collect();
-        bands.into_par_iter().with_max_len(1).for_each(|(index, mut band)| {
+        // The longest bands go first, so that threads end together.
+        bands.into_par_iter().rev().with_max_len(1).for_each(|(index, mut band)| {
             let (start, end) = (index * size, index * size + band.nrows());
             let left = a.slice(s![start..end, ..]);
             matmul_into(band.slice_mut(s![.., ..start]), left, b.slice(s![.., ..start]), 1.0);
             lower_into(band.slice_mut(s![.., start..end]), left, b.slice(s![.., start..end]));
         });
     }
-    for top in (0..n).step_by(32) {
-        for j in top..n {
-            for i in top..(top + 32).min(j) {
-                out[[i, j]] = out[[j, i]];
-            }
-        }
-    }
+    mirror(out.view_mut());
     out
+}
+
+/// Copies the lower triangle of a square matrix to the upper.
+pub(crate) fn mirror(mut square: ArrayViewMut2<f64>) {
+    const TILE: usize = 32;
+    let n = square.nrows();
+    if n <= TILE {
+        return (0..n).for_each(|i| (0..i).for_each(|j| square[[j, i]] = square[[i, j]]));
+    }
+    let (top, bottom) = square.split_at(Axis(0), n / 2);
+    let ((first, mut upper), (lower, last)) = (top.split_at(Axis(1), n / 2), bottom.split_at(Axis(1), n / 2));
+    let mut across = || {
+        let strips = upper.axis_chunks_iter_mut(Axis(1), TILE).zip(lower.axis_chunks_iter(Axis(0), TILE));
+        strips.for_each(|(mut to, from)| to.assign(&from.t()));
+    };
+    let along = || [first, last].map(mirror);
+    if n > 512 {
+        rayon::join(across, along);
+    } else {
+        across();
+        along();
+    }
 }
 
 /// `aᵀa`. Pass `a.t()` for the rows' Gram matrix `a aᵀ`.
@@ -103,7 +120,7 @@ pub fn sum_blocks(
     let block = block.max(1);
     let blocks = length.div_ceil(block);
     // Each group holds its own sum, so large results get fewer groups.
-    let groups = blocks.min(((1 << 21) / (shape.0 * shape.1).max(1)).clamp(2, 16));
+    let groups = blocks.min(((1 << 21) / (shape.0 * shape.1).max(1)).clamp(2, 16) / 2 * 2);
     let sums: Vec<Matrix> = (0..groups)
         .into_par_iter()
         .map(|group| {

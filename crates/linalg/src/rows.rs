@@ -90,14 +90,29 @@ pub fn normalize_columns(matrix: &mut Matrix) {
 
 /// The sum down each column of `term(column, value)`.
 pub fn sum_of(matrix: View, term: impl Fn(usize, f64) -> f64 + Sync) -> Vector {
+    accumulate(
+        matrix,
+        #[inline(always)]
+        |sums, row| sums.iter_mut().zip(row).enumerate().for_each(|(j, (sum, &v))| *sum += term(j, v)),
+    )
+}
+
+/// What `add` adds to a row of zeros, called with each row in turn.
+fn accumulate(matrix: View, add: impl Fn(&mut [f64], &[f64]) + Sync) -> Vector {
     let width = matrix.ncols();
     let sums = sum_blocks(matrix.nrows(), block(width), (1, width), |range, sums| {
         let sums = sums.as_slice_mut().expect("the layout is standard");
         let piece = matrix.slice(s![range, ..]);
         let piece = piece.as_standard_layout();
-        for values in piece.as_slice().expect("the layout is standard").chunks_exact(width.max(1)) {
-            sums.iter_mut().zip(values).enumerate().for_each(|(j, (sum, &v))| *sum += term(j, v));
-        }
+        let rows = piece.as_slice().expect("the layout is standard").chunks_exact(width.max(1));
+        simd::dispatch(
+            #[inline(always)]
+            || {
+                for row in rows {
+                    add(sums, row);
+                }
+            },
+        );
     });
     sums.index_axis_move(Axis(0), 0)
 }
@@ -110,16 +125,39 @@ pub fn mean(matrix: View) -> Vector {
 /// The mean squared deviation of each column from `mean`.
 pub fn variance(matrix: View, mean: &Vector) -> Vector {
     let mean = mean.to_vec();
-    sum_of(matrix, |j, v| (v - mean[j]) * (v - mean[j])) / matrix.nrows().max(1) as f64
+    let squares = accumulate(
+        matrix,
+        #[inline(always)]
+        |sums, row| {
+            sums.iter_mut().zip(row).zip(&mean).for_each(|((sum, v), mean)| *sum += (v - mean).powi(2))
+        },
+    );
+    squares / matrix.nrows().max(1) as f64
+}
+
+/// The rows less `mean`.
+pub fn centered(matrix: View, mean: &Vector) -> Matrix {
+    let (matrix, mean) = (matrix.as_standard_layout(), mean.to_vec());
+    build(
+        matrix.dim(),
+        #[inline(always)]
+        |i, out| {
+            out.iter_mut().zip(row(matrix.view(), i)).zip(&mean).for_each(|((out, v), mean)| *out = v - mean)
+        },
+    )
 }
 
 /// The scatter `Σ (x − mean)(x − mean)ᵀ` of the rows, without a centred copy of them all.
 pub fn scatter(matrix: View, mean: &Vector) -> Matrix {
-    let mut total = Matrix::zeros((matrix.ncols(), matrix.ncols()));
-    for piece in matrix.axis_chunks_iter(Axis(0), 8192) {
-        total += &crate::gram((&piece - mean).view());
-    }
-    total
+    gram_of(matrix.dim(), |range| centered(matrix.slice(s![range, ..]), mean))
+}
+
+/// `AᵀA` for the matrix of this `shape` that `rows` makes, some thousand rows at a time.
+pub fn gram_of((count, width): (usize, usize), rows: impl Fn(std::ops::Range<usize>) -> Matrix) -> Matrix {
+    const BLOCK: usize = 4096;
+    let parts =
+        (0..count).step_by(BLOCK).map(|start| crate::gram(rows(start..count.min(start + BLOCK)).view()));
+    parts.reduce(|total, part| total + part).unwrap_or_else(|| Matrix::zeros((width, width)))
 }
 
 /// The squared length of each row.
@@ -137,12 +175,17 @@ pub fn argmax(matrix: View) -> Vec<usize> {
 pub fn squared_distances(a: View, b: View) -> Matrix {
     // Centring keeps a large common offset from swamping the differences.
     let center = mean(b);
-    let (a, b) = (&a - &center, &b - &center);
+    let (a, b) = (centered(a, &center), centered(b, &center));
     let (a_lengths, b_lengths) = (squared_lengths(a.view()), squared_lengths(b.view()));
     let mut out = matmul(a.view(), b.t());
-    for_each(&mut out, |i, row| {
-        row.iter_mut().zip(&b_lengths).for_each(|(v, b)| *v = (a_lengths[i] + b - 2.0 * *v).max(0.0));
-    });
+    for_each(
+        &mut out,
+        #[inline(always)]
+        |i, row| {
+            let a = a_lengths[i];
+            row.iter_mut().zip(&b_lengths).for_each(|(v, b)| *v = (a + b - 2.0 * *v).max(0.0));
+        },
+    );
     out
 }
 

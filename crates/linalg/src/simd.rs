@@ -32,6 +32,11 @@ pub fn sum(a: &[f64]) -> f64 {
 }
 
 #[inline(always)]
+pub fn sum_of_magnitudes(a: &[f64]) -> f64 {
+    sum_pairs(a, a, |x, _| x.abs())
+}
+
+#[inline(always)]
 pub fn squared_distance(a: &[f64], b: &[f64]) -> f64 {
     sum_pairs(a, b, |x, y| (x - y) * (x - y))
 }

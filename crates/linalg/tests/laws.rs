@@ -1,10 +1,14 @@
 use proptest::prelude::*;
 use transom_linalg::{
-    Cholesky, Eigen, Matrix, Numbers, Vector, gram, matmul, orthonormalize, random, root, simd,
+    Cholesky, Eigen, Matrix, Numbers, Reduction, Vector, gram, matmul, orthonormalize, random, root, simd,
 };
 
 fn normal(rows: usize, columns: usize, seed: u64) -> Matrix {
     random::normal((rows, columns), &mut random::rng(seed, (rows * columns) as u64))
+}
+
+fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(work)
 }
 
 #[track_caller]
@@ -20,11 +24,10 @@ proptest! {
     fn products_match_the_plain_ones_on_any_thread_count(seed: u64, m in 1..300usize, depth in 1..1500usize, n in 1..300usize) {
         let (a, b) = (normal(depth, m, seed), normal(depth, n, seed));
         let work = || (matmul(a.t(), b.view()), gram(a.view()));
-        let on = |threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(work);
-        let (product, square) = on(1);
+        let (product, square) = on_threads(1, work);
         assert_close(&product, &a.t().dot(&b), 1e-13);
         assert_close(&square, &a.t().dot(&a), 1e-13);
-        assert_eq!((product, square), on(3));
+        assert_eq!((product, square), on_threads(3, work));
     }
 
     #[test]
@@ -41,6 +44,26 @@ proptest! {
     }
 
     #[test]
+    fn whitening_is_two_solves(seed: u64, n in 1..600usize) {
+        let (square, factor) = (gram(normal(9, n, seed).view()), Cholesky::new(gram(normal(n + 9, n, seed).view())).unwrap());
+        let expected = factor.solve_lower(factor.solve_lower(square.clone()).reversed_axes());
+        assert_close(&factor.whiten(square), &expected, 1e-11);
+    }
+
+    #[test]
+    fn the_tridiagonal_form_is_similar_on_any_thread_count(seed: u64, n in 1..600usize, rank in 1..600usize) {
+        let (square, right) = (gram(normal(rank, n, seed).view()), normal(n, 40, seed));
+        let work = || {
+            let form = Reduction::new(square.view()).unwrap();
+            (form.band.rank(), form.restore(form.band.times(form.reduce(right.clone()).view())))
+        };
+        let found = on_threads(1, work);
+        assert_eq!(found.0, rank.min(n));
+        assert_close(&found.1, &square.dot(&right), 1e-12);
+        assert_eq!(found, on_threads(3, work));
+    }
+
+    #[test]
     fn the_fast_exponential_is_accurate(x in -700.0..700.0f64) {
         assert!((simd::exp(x) / x.exp() - 1.0).abs() < 1e-15);
     }
@@ -48,7 +71,7 @@ proptest! {
 
 #[test]
 fn leading_pairs_are_found_whatever_the_spectrum() {
-    let basis = orthonormalize(normal(400, 400, 1).view());
+    let basis = orthonormalize(normal(600, 600, 1).view());
     let spectra: [fn(usize) -> f64; 6] = [
         |i| 1.0 / (1.0 + i as f64),
         |i| 1.0 - i as f64 / 4000.0,
@@ -58,7 +81,7 @@ fn leading_pairs_are_found_whatever_the_spectrum() {
         |_| 0.0,
     ];
     for spectrum in spectra {
-        let values = Vector::from_shape_fn(400, spectrum);
+        let values = Vector::from_shape_fn(600, spectrum);
         let square = (&basis * &values).dot(&basis.t());
         for count in [20, 120] {
             let eigen = Eigen::leading(square.view(), count).unwrap();

@@ -42,12 +42,13 @@ impl Alignment<'_> {
         let mut pseudo_labels =
             conditional.then(|| nearest_labels(domains.source(), labels, domains.target(), search));
         let (mut directions, mut offset) = (Matrix::zeros((0, 0)), Vector::zeros(dim));
+        let mut solver =
+            self.pencil.solver(dim, if rounds == 1 && !conditional { 1 } else { 1 + classes })?;
         for round in 0..rounds {
             context.progress("aligning", round, rounds)?;
             let weights =
                 mmd::joint(labels, classes, domains.target().nrows(), pseudo_labels.as_deref(), balance);
-            directions =
-                self.pencil.leading(dim, self.space.contract(data, weights.view()) * self.weight.sqrt())?;
+            directions = solver.leading(self.space.contract(data, weights.view()) * self.weight.sqrt())?;
             if self.center {
                 offset = self.space.mean.dot(&directions);
             }

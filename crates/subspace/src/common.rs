@@ -108,7 +108,7 @@ pub fn domain_graphs(domains: &Domains, neighbors: usize, search: Search) -> Res
 }
 
 /// Reads [`LANDMARKS`] for this many rows.
-fn landmarks(settings: &Settings, rows: usize) -> usize {
+pub fn landmarks(settings: &Settings, rows: usize) -> usize {
     let automatic = if rows <= 4000 { rows } else { ((1 << 27) / rows).clamp(200, 1000) };
     settings.optional_count(LANDMARKS.name).unwrap_or(automatic).min(rows)
 }

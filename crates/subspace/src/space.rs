@@ -113,8 +113,8 @@ impl Space {
     pub fn scatter(&self, data: View) -> Matrix {
         match self.whole(data.view()) {
             Some(features) => rows::scatter(features, &self.mean),
-            None => data.axis_chunks_iter(Axis(0), BLOCK).fold(self.zeros(), |sum, block| {
-                sum + rows::scatter(self.lift.apply(block).view(), &self.mean)
+            None => rows::gram_of((data.nrows(), self.mean.len()), |range| {
+                rows::centered(self.lift.apply(data.slice(s![range, ..])).view(), &self.mean)
             }),
         }
     }

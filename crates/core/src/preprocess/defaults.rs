@@ -1,6 +1,6 @@
 //! What kind of data this is, and the preprocessing that suits it.
 
-use transom_linalg::Numbers;
+use transom_linalg::{Numbers, rows, simd};
 
 use super::Step;
 
@@ -70,18 +70,7 @@ fn kind(stacked: &Numbers) -> Kind {
     if stacked.ncols() < MANY_COLUMNS {
         return Kind::Table;
     }
-    // Per column: the count, sum and largest of the values that are not zero.
-    let (mut columns, mut negative) = (vec![(0.0, 0.0, 0.0f64); stacked.ncols()], false);
-    for row in 0..stacked.nrows() {
-        stacked.for_each_nonzero(row, |j, value| {
-            let (count, sum, top) = columns[j];
-            columns[j] = (count + 1.0, sum + value, top.max(value));
-            negative |= value < 0.0;
-        });
-        if negative {
-            return Kind::Table;
-        }
-    }
+    let Some(mut columns) = tallies(stacked) else { return Kind::Table };
     columns.retain(|column| column.0 > 0.0);
     if columns.len() < MANY_COLUMNS {
         return Kind::Table;
@@ -100,6 +89,35 @@ fn kind(stacked: &Numbers) -> Kind {
     } else {
         Kind::Counts
     }
+}
+
+/// Per column: the count, sum and largest of the values that are not zero. `None` if a value is negative.
+fn tallies(stacked: &Numbers) -> Option<Vec<(f64, f64, f64)>> {
+    let [mut counts, mut sums, mut tops] = [(); 3].map(|()| vec![0.0f64; stacked.ncols()]);
+    let mut negative = false;
+    for row in 0..stacked.nrows() {
+        let mut tally = |count: &mut f64, sum: &mut f64, top: &mut f64, value: f64| {
+            (*count, *sum, *top) = (*count + f64::from(value != 0.0), *sum + value, top.max(value));
+            negative |= value < 0.0;
+        };
+        match stacked {
+            Numbers::Dense(dense) if dense.is_standard_layout() => simd::dispatch(
+                #[inline(always)]
+                || {
+                    let columns = counts.iter_mut().zip(&mut sums).zip(&mut tops);
+                    for (((count, sum), top), &value) in columns.zip(rows::row(dense.view(), row)) {
+                        tally(count, sum, top, value);
+                    }
+                },
+            ),
+            _ => stacked
+                .for_each_nonzero(row, |j, value| tally(&mut counts[j], &mut sums[j], &mut tops[j], value)),
+        }
+        if negative {
+            return None;
+        }
+    }
+    Some((0..stacked.ncols()).map(|j| (counts[j], sums[j], tops[j])).collect())
 }
 
 /// The default of methods that adapt: columns are scaled within each domain.

@@ -1,7 +1,7 @@
 //! Preprocessing with its statistics, ready for new rows.
 
 use serde::{Deserialize, Serialize};
-use transom_linalg::{Matrix, Numbers, Vector, View, rows};
+use transom_linalg::{Matrix, Numbers, Vector, View, rows, simd};
 
 use super::Step;
 use crate::{Context, Domain, Error, Principal, Result, require};
@@ -147,37 +147,53 @@ fn scaling(step: Step, stacked: View, source_rows: usize) -> Result<Stage> {
     Ok(Stage::Scale { target: if per_domain { fit(&target, &source.1) } else { own.clone() }, source: own })
 }
 
+/// Changes the stored values of each row.
+fn each_row(mut data: Numbers, work: impl Fn(&mut [f64]) + Sync) -> Numbers {
+    match &mut data {
+        Numbers::Dense(dense) => rows::for_each(
+            dense,
+            #[inline(always)]
+            |_, row| work(row),
+        ),
+        Numbers::Sparse(sparse) => (0..sparse.nrows()).for_each(|i| work(sparse.row_values_mut(i))),
+    }
+    data
+}
+
 impl Stage {
     /// Applies the stage to rows of which the first `source_rows` belong to the source.
     fn apply(&self, data: Numbers, source_rows: usize) -> Numbers {
-        let each_row = |data, work: fn(&mut [f64])| match data {
-            Numbers::Dense(mut dense) => {
-                rows::for_each(&mut dense, |_, row| work(row));
-                Numbers::Dense(dense)
-            }
-            Numbers::Sparse(mut sparse) => {
-                (0..sparse.nrows()).for_each(|i| work(sparse.row_values_mut(i)));
-                Numbers::Sparse(sparse)
-            }
-        };
         match self {
-            Self::L1 => each_row(data, |row| {
-                let total: f64 = row.iter().map(|v| v.abs()).sum();
-                if total > 0.0 {
-                    row.iter_mut().for_each(|v| *v /= total);
-                }
-            }),
+            Self::L1 => each_row(
+                data,
+                #[inline(always)]
+                |row| {
+                    let total = simd::sum_of_magnitudes(row);
+                    if total > 0.0 {
+                        row.iter_mut().for_each(|v| *v /= total);
+                    }
+                },
+            ),
             Self::L2 => each_row(data, rows::unit),
-            Self::Sqrt => each_row(data, |row| row.iter_mut().for_each(|v| *v = v.abs().sqrt().copysign(*v))),
+            Self::Sqrt => each_row(
+                data,
+                #[inline(always)]
+                |row| row.iter_mut().for_each(|v| *v = v.abs().sqrt().copysign(*v)),
+            ),
             Self::Scale { source, target } => {
                 let mut dense = data.into_dense();
-                rows::for_each(&mut dense, |i, row| {
-                    let Scaling { center, scale } = if i < source_rows { source } else { target };
-                    ndarray::Zip::from(row)
-                        .and(center)
-                        .and(scale)
-                        .for_each(|v, center, scale| *v = (*v - center) / scale);
-                });
+                let [source, target] = [source, target].map(|own| (own.center.to_vec(), own.scale.to_vec()));
+                rows::for_each(
+                    &mut dense,
+                    #[inline(always)]
+                    |i, row| {
+                        let (center, scale) = if i < source_rows { &source } else { &target };
+                        row.iter_mut()
+                            .zip(center)
+                            .zip(scale)
+                            .for_each(|((v, center), scale)| *v = (*v - center) / scale);
+                    },
+                );
                 Numbers::Dense(dense)
             }
             Self::Project(principal) => Numbers::Dense(match &data {

@@ -8,7 +8,7 @@ use ndarray::Axis;
 use transom_core::{Context, Domains, Fitted, Method, Range, Result, Setting, Settings, load, preprocess};
 use transom_eval::{Nearest, SEARCH};
 use transom_graph::{Index, Search};
-use transom_linalg::{Csr, Matrix, Vector, View, gram, matmul, rows};
+use transom_linalg::{Cholesky, Csr, Matrix, Vector, View, gram, matmul, rows};
 
 use crate::common::{self, DIM, NEIGHBORS, ROUNDS};
 use crate::pencil::Pencil;
@@ -112,8 +112,8 @@ fn fit(domains: &Domains, settings: &Settings, context: &Context) -> Result<Box<
         let penalty = roughness(target, projected.view(), settings.count("neighbors"), search) * gamma
             + &fixed
             - matmul(pulls.t(), matched.view());
-        let pencil = Pencil::regularised(&source_scatter + &target_scatter, penalty)?;
-        directions = pencil.leading(dim.min(pencil.rank()), Matrix::zeros((data.ncols(), 1)))?;
+        let pencil = Pencil::regularised(&source_scatter + &target_scatter, Cholesky::new(penalty)?)?;
+        directions = pencil.solver(dim.min(pencil.rank()), 1)?.leading(Matrix::zeros((data.ncols(), 1)))?;
         (projected, centers) = (matmul(target, directions.view()), matmul(matched.view(), directions.view()));
         if unit {
             rows::normalize(&mut projected);

@@ -6,7 +6,7 @@
 use transom_core::{Context, Domains, Fitted, Method, Range, Result, Setting, Settings, load, preprocess};
 use transom_eval::SEARCH;
 use transom_fuzzy::{Antecedents, Conjunction, Coverage, Partition, safe_fuzzifier};
-use transom_linalg::{random, rows};
+use transom_linalg::{Cholesky, random, rows};
 
 use crate::align::{Alignment, Mmd};
 use crate::common::{self, DIM, NEIGHBORS, ROUNDS, UNIT};
@@ -99,10 +99,12 @@ fn fit(domains: &Domains, settings: &Settings, context: &Context) -> Result<Box<
     let pencil = domains.shared_by_rows(&format!("pencil of {key} {beta} {neighbors} {search:?}"), || {
         let graph = common::domain_graphs(domains, neighbors, search)?;
         context.check()?;
-        let regulariser =
-            common::plus_identity(rules.space.roughness(domains.rows(), &graph) * (beta * rules.gain), 1.0);
+        let roughness = rules.space.roughness(domains.rows(), &graph);
+        let regulariser = common::plus_identity(roughness * (beta * rules.gain), 1.0);
         context.check()?;
-        Pencil::regularised(rules.space.scatter(domains.rows()), regulariser)
+        let (regulariser, scatter) =
+            rayon::join(|| Cholesky::new(regulariser), || rules.space.scatter(domains.rows()));
+        Pencil::regularised(scatter, regulariser?)
     })?;
     let mmd = match settings.text("mmd") {
         "marginal" => Mmd::Marginal,

@@ -1,14 +1,15 @@
 //! Transfer joint matching (Long et al. 2014): kernel TCA with an ℓ₂,₁ penalty that turns down unhelpful source rows.
 //!
 //! Each round solves `K H K a = w (λ G + K M K) a`, where the diagonal `G` is 1 on target rows and the inverse length
-//! of the last solution's row on source rows. No n × n matrix is formed: `K = Φ Φᵀ` is applied through `Φ`.
+//! of the last solution's row on source rows. No n × n matrix is formed: with `K H K = Y Yᵀ`
+//! and `R` for the right side, `a = R⁻¹ Y c` for the leading eigenvectors `c` of `Yᵀ R⁻¹ Y`.
 
 use ndarray::{Axis, s};
 use transom_core::{
     Context, Domains, Fitted, Method, Range, Result, Setting, Settings, load, mmd, preprocess,
 };
 use transom_eval::SEARCH;
-use transom_linalg::{Eigen, Matrix, View, matmul, rows};
+use transom_linalg::{Eigen, Matrix, gram, matmul, matmul_into, root, rows, simd};
 
 use crate::common::{self, DIM, GAMMA, LANDMARKS, ROUNDS, UNIT};
 use crate::{Affine, Projection};
@@ -30,8 +31,12 @@ pub static TJM: Method = Method {
     seeded: false,
     preprocess: preprocess::adapting,
     memory: |shape, settings| {
-        common::space_memory(shape, settings)
-            + 80.0 * (shape.rows() * (settings.count("dim").min(shape.rows()) + 20)) as f64
+        let width = if settings.text("kernel") == "rbf" {
+            common::landmarks(settings, shape.rows())
+        } else {
+            shape.features
+        };
+        common::space_memory(shape, settings) + 8.0 * shape.rows() as f64 * width.min(shape.rows()) as f64
     },
     fit,
     load: load::<Projection>,
@@ -40,31 +45,46 @@ pub static TJM: Method = Method {
 fn fit(domains: &Domains, settings: &Settings, context: &Context) -> Result<Box<dyn Fitted>> {
     let (data, shape, rounds) = (domains.rows(), domains.shape(), settings.count("rounds"));
     let (space, key) = common::space(domains, settings, context)?;
-    let scatter = domains.shared(&format!("scatter of {key}"), || Ok(space.scatter(data)))?;
+    let spread = domains.shared_by_rows(&format!("spread of {key}"), || {
+        Ok(space.project(data, root(space.scatter(data))?.0.view()))
+    })?;
+    let (source, target) = domains.split(spread.view());
+    let target_part = gram(target);
     let weights = mmd::joint(domains.labels(), shape.classes, shape.target_rows, None, (1.0, 0.0));
     let gap =
         space.project(data, space.contract(data, weights.view()).view()) / settings.real("lambda").sqrt();
 
-    let mut count = settings.count("dim").min(scatter.nrows());
-    // The diagonal of G^-½.
+    let mut count = settings.count("dim");
+    // The diagonal of G⁻¹.
     let mut freedom = Matrix::ones((shape.rows(), 1));
     let mut coefficients = Matrix::zeros((0, 0));
     for round in 0..rounds {
         context.progress("reweighting", round, rounds)?;
-        // With u = G^-½ K e / √λ, the problem is symmetric in the basis B = G^-½ (I + u uᵀ)^-½.
-        let u = &gap * &freedom;
-        let stretch = (1.0 + u.pow2().sum()).sqrt();
-        let shrink =
-            |v: View| &v - &(matmul(u.view(), matmul(u.t(), v).view()) / (stretch * (stretch + 1.0)));
-        let eigen = Eigen::leading_of(shape.rows(), count, &|v| {
-            let spread = matmul(scatter.view(), space.contract(data, (shrink(v) * &freedom).view()).view());
-            shrink((space.project(data, spread.view()) * &freedom).view())
-        })?;
+        // With u = K e / √λ, R⁻¹ = G⁻¹ − v vᵀ for v = G⁻¹ u / √(1 + uᵀ G⁻¹ u).
+        let v = &gap * &freedom / (1.0 + (gap.pow2() * &freedom).sum()).sqrt();
+        let pull = matmul(v.t(), spread.view());
+        let mut small = rows::gram_of(source.dim(), |range| {
+            rows::build(
+                (range.len(), source.ncols()),
+                #[inline(always)]
+                |i, out| {
+                    simd::add_scaled(
+                        out,
+                        freedom[[range.start + i, 0]].sqrt(),
+                        rows::row(source, range.start + i),
+                    );
+                },
+            )
+        }) + &target_part;
+        matmul_into(small.view_mut(), pull.t(), pull.view(), -1.0);
+        let eigen = Eigen::leading(small.view(), count)?;
         count = common::dim(settings, eigen.rank(), context)?;
-        coefficients = shrink(eigen.truncated(count).vectors.view()) * &freedom;
+        let leading = eigen.truncated(count).vectors;
+        coefficients = matmul(spread.view(), leading.view()) * &freedom;
+        matmul_into(coefficients.view_mut(), v.view(), matmul(pull.view(), leading.view()).view(), -1.0);
         rows::normalize_columns(&mut coefficients);
         let lengths = coefficients.slice(s![..shape.source_rows, ..]).pow2().sum_axis(Axis(1)).sqrt();
-        freedom.slice_mut(s![..shape.source_rows, 0]).assign(&lengths.sqrt());
+        freedom.slice_mut(s![..shape.source_rows, 0]).assign(&lengths);
     }
     let map = Affine::linear(space.weights(data, space.contract(data, coefficients.view())));
     let (unit, search) =

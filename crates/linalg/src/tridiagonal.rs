@@ -1,0 +1,268 @@
+//! Symmetric tridiagonal matrices, whose leading eigenpairs cost little more than their own size.
+
+use faer::dyn_stack::{MemBuffer, MemStack};
+use faer::linalg::evd;
+use faer::{ColRef, Mat, Par};
+use rayon::prelude::*;
+
+use crate::bridge::owned;
+use crate::{Eigen, FactorError, Matrix, Vector, View, gram, matmul, rows, simd};
+
+/// Eigenvalues that are worked on side by side, enough to hide the latency of a division.
+const LANES: usize = 32;
+type Lanes = [f64; LANES];
+/// Stands in for a pivot of zero, in a matrix whose entries are about 1.
+const TINY: f64 = 1e-40;
+
+/// `scale` times a matrix whose largest entries are about 1.
+#[derive(Debug, Clone)]
+pub struct Tridiagonal {
+    diagonal: Vec<f64>,
+    /// Entry `i` joins rows `i − 1` and `i`. There is one more than rows, and the first and last are zero.
+    links: Vec<f64>,
+    scale: f64,
+}
+
+/// The pivot that follows `last` in the factorisation `L D Lᵀ` of a tridiagonal matrix.
+#[inline(always)]
+fn pivot(diagonal: f64, link: f64, last: f64) -> f64 {
+    let pivot = diagonal - link * link / last;
+    if pivot.abs() < TINY { -TINY } else { pivot }
+}
+
+impl Tridiagonal {
+    pub(crate) fn new(diagonal: Vec<f64>, below: impl Iterator<Item = f64>, scale: f64) -> Self {
+        Self { diagonal, links: [0.0].into_iter().chain(below).chain([0.0]).collect(), scale }
+    }
+
+    pub fn size(&self) -> usize {
+        self.diagonal.len()
+    }
+
+    /// The product with `columns`.
+    pub fn times(&self, columns: View) -> Matrix {
+        let columns = columns.as_standard_layout();
+        rows::build(columns.dim(), |i, out| {
+            let (above, below) = (i.saturating_sub(1), (i + 1).min(self.size() - 1));
+            for (row, weight) in [(above, self.links[i]), (i, self.diagonal[i]), (below, self.links[i + 1])] {
+                simd::add_scaled(out, self.scale * weight, rows::row(columns.view(), row));
+            }
+        })
+    }
+
+    /// `(T − shift · I)⁻¹ columns`. There is no pivoting, so a shift among the eigenvalues can cost a few digits.
+    pub fn solve_shifted(&self, shift: f64, columns: View) -> Matrix {
+        let (mut out, mut pivots) = (&columns / self.scale, vec![1.0; self.size() + 1]);
+        for i in 0..self.size() {
+            pivots[i + 1] = pivot(self.diagonal[i] - shift / self.scale, self.links[i], pivots[i]);
+            for j in 0..out.ncols() {
+                out[[i, j]] = (out[[i, j]] - self.links[i] * out[[i.saturating_sub(1), j]]) / pivots[i + 1];
+            }
+        }
+        for i in (1..self.size()).rev() {
+            for j in 0..out.ncols() {
+                out[[i - 1, j]] -= self.links[i] / pivots[i] * out[[i, j]];
+            }
+        }
+        out
+    }
+
+    /// As [`Eigen::rank`], without finding the values.
+    pub fn rank(&self) -> usize {
+        let top = simd::dispatch(
+            #[inline(always)]
+            || self.values_from(0)[0],
+        );
+        if top < 0.5 {
+            // The largest value of a positive semidefinite matrix is at least its largest entry, so this one is zero.
+            return 0;
+        }
+        self.count_above(&[Eigen::floor(top, self.size()); LANES])[0] as usize
+    }
+
+    /// The first `count` eigenpairs, or all if there are fewer.
+    pub fn leading(&self, count: usize) -> Result<Eigen, FactorError> {
+        let few = (1..self.size()).contains(&count);
+        let Eigen { values, vectors } = match few.then(|| self.by_bisection(count)).flatten() {
+            Some(eigen) => eigen,
+            None => self.by_division(count.min(self.size()))?,
+        };
+        Ok(Eigen { values: values * self.scale, vectors })
+    }
+
+    /// Divide and conquer, which finds every pair and copes with any spectrum.
+    fn by_division(&self, count: usize) -> Result<Eigen, FactorError> {
+        let n = self.size();
+        let (mut values, mut vectors) = (faer::diag::Diag::zeros(n), Mat::zeros(n, n));
+        if n > 0 {
+            let params = evd::SelfAdjointEvdParams { recursion_threshold: 32, ..faer::Auto::<f64>::auto() };
+            let wanted = evd::ComputeEigenvectors::Yes;
+            let scratch = evd::self_adjoint_evd_scratch::<f64>(n, wanted, Par::Seq, params.into());
+            evd::tridiagonal_self_adjoint_evd(
+                ColRef::from_slice(&self.diagonal).as_diagonal(),
+                ColRef::from_slice(&self.links[1..]).as_diagonal(),
+                values.as_mut(),
+                Some(vectors.as_mut()),
+                Par::Seq,
+                MemStack::new(&mut MemBuffer::new(scratch)),
+                params.into(),
+            )
+            .map_err(|_| FactorError::NoConvergence)?;
+        }
+        Ok(Eigen {
+            values: values.column_vector().iter().rev().take(count).copied().collect(),
+            vectors: owned(vectors.as_ref().reverse_cols().subcols(0, count)),
+        })
+    }
+
+    /// Each pair on its own. `None` if some values are too close for that to give orthogonal vectors.
+    fn by_bisection(&self, count: usize) -> Option<Eigen> {
+        let group = |index: usize| {
+            simd::dispatch(
+                #[inline(always)]
+                || {
+                    let values = self.values_from(index * LANES);
+                    (values, self.vectors_of(&values))
+                },
+            )
+        };
+        let groups: Vec<_> = (0..count.div_ceil(LANES)).into_par_iter().map(group).collect();
+        let values: Vector = groups.iter().flat_map(|group| group.0).take(count).collect();
+        let mut vectors = rows::build((self.size(), count), |i, row| {
+            for (out, group) in row.chunks_mut(LANES).zip(&groups) {
+                out.copy_from_slice(&group.1[i][..out.len()]);
+            }
+        });
+        rows::normalize_columns(&mut vectors);
+
+        let within =
+            |errors: &Matrix, bound: f64| errors.fold(true, |all, error| all & (error.abs() <= bound));
+        let residuals = self.times(vectors.view()) / self.scale - &vectors * &values;
+        let mut overlaps = gram(vectors.view());
+        overlaps.diag_mut().mapv_inplace(|square| square - 1.0);
+        if !within(&residuals, 1e-14 * self.radius()) || !within(&overlaps, 1e-8) {
+            return None;
+        }
+        if !within(&overlaps, 1e-14) {
+            // A Newton step towards the nearest orthonormal columns squares the error.
+            vectors.scaled_add(-0.5, &matmul(vectors.view(), overlaps.view()));
+        }
+        Some(Eigen { values, vectors })
+    }
+
+    /// Gershgorin's bound on the size of the values.
+    fn radius(&self) -> f64 {
+        let reach = |i: usize| self.diagonal[i].abs() + self.links[i].abs() + self.links[i + 1].abs();
+        (0..self.size()).map(reach).fold(0.0, f64::max)
+    }
+
+    /// How many values lie above each shift: by Sylvester's law of inertia, as many as pivots are positive.
+    #[inline(always)]
+    fn count_above(&self, shifts: &Lanes) -> Lanes {
+        let (mut pivots, mut counts) = ([1.0; LANES], [0.0; LANES]);
+        for (diagonal, &link) in self.diagonal.iter().zip(&self.links) {
+            for lane in 0..LANES {
+                pivots[lane] = pivot(diagonal - shifts[lane], link, pivots[lane]);
+                counts[lane] += if pivots[lane] > 0.0 { 1.0 } else { 0.0 };
+            }
+        }
+        counts
+    }
+
+    /// The values that follow the `first` largest, by bisection.
+    #[inline(always)]
+    fn values_from(&self, first: usize) -> Lanes {
+        let (mut values, mut step) = ([0.0; LANES], self.radius());
+        for _ in 0..=f64::MANTISSA_DIGITS {
+            step /= 2.0;
+            let counts = self.count_above(&values);
+            for lane in 0..LANES {
+                values[lane] += if counts[lane] > (first + lane) as f64 { step } else { -step };
+            }
+        }
+        values
+    }
+
+    /// A vector for each value, from the factorisations of `T − value · I` from above and from below, joined at the
+    /// row where the vector is largest (Parlett and Dhillon's twisted factorisation).
+    #[inline(always)]
+    fn vectors_of(&self, values: &Lanes) -> Vec<Lanes> {
+        let (n, diagonal, links) = (self.size(), &self.diagonal, &self.links);
+        // Row `i` is at `i + 1` in these and in `vectors`, with a margin at each end.
+        let (mut down, mut up) = (vec![[1.0; LANES]; n + 2], vec![[1.0; LANES]; n + 2]);
+        let advance = |row: usize, link: f64, last: Lanes| -> Lanes {
+            std::array::from_fn(|lane| pivot(diagonal[row] - values[lane], link, last[lane]))
+        };
+        for (top, bottom) in (0..n).zip((0..n).rev()) {
+            down[top + 1] = advance(top, links[top], down[top]);
+            up[bottom + 1] = advance(bottom, links[bottom + 1], up[bottom + 2]);
+        }
+        let (mut twists, mut least) = ([1; LANES], [f64::INFINITY; LANES]);
+        for at in 1..=n {
+            for lane in 0..LANES {
+                let residual = (down[at][lane] + up[at][lane] - (diagonal[at - 1] - values[lane])).abs();
+                twists[lane] = if residual < least[lane] { at } else { twists[lane] };
+                least[lane] = least[lane].min(residual);
+            }
+        }
+        let mut vectors = vec![[0.0; LANES]; n + 2];
+        // Entries that fade to subnormal numbers would slow every later product.
+        let flushed = |entry: f64| if entry.abs() < TINY * TINY { 0.0 } else { entry };
+        for at in (1..=n).rev() {
+            let (last, pivots) = (vectors[at + 1], down[at]);
+            vectors[at] = std::array::from_fn(|lane| {
+                if at == twists[lane] { 1.0 } else { flushed(-links[at] * last[lane] / pivots[lane]) }
+            });
+        }
+        for at in 1..=n {
+            let (last, own, pivots) = (vectors[at - 1], vectors[at], up[at]);
+            vectors[at] = std::array::from_fn(|lane| {
+                if at > twists[lane] {
+                    flushed(-links[at - 1] * last[lane] / pivots[lane])
+                } else {
+                    own[lane]
+                }
+            });
+        }
+        vectors.remove(0);
+        vectors
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random;
+
+    fn random_band(size: usize, seed: u64) -> Tridiagonal {
+        let entries = random::normal((2, size), &mut random::rng(seed, 0));
+        Tridiagonal::new(entries.row(0).to_vec(), entries.row(1).iter().skip(1).copied(), 3.0)
+    }
+
+    #[test]
+    fn bisection_finds_what_divide_and_conquer_finds() {
+        for (size, count) in [(2, 1), (9, 8), (70, 33), (300, 100)] {
+            let band = random_band(size, size as u64);
+            let (fast, plain) = (band.by_bisection(count).unwrap(), band.by_division(count).unwrap());
+            assert!((&fast.values - &plain.values).iter().all(|gap| gap.abs() < 1e-13));
+            let cosines = fast.vectors.t().dot(&plain.vectors).abs();
+            assert!((cosines - Matrix::eye(count)).iter().all(|gap| gap.abs() < 1e-9));
+        }
+    }
+
+    #[test]
+    fn repeated_values_get_orthogonal_vectors() {
+        let band = Tridiagonal::new(vec![1.0; 6], [0.5, 0.0, 0.5, 0.0, 0.5].into_iter(), 1.0);
+        assert!(band.by_bisection(3).is_none());
+        let Eigen { values, vectors } = band.leading(3).unwrap();
+        assert!(values.iter().all(|value| (value - 1.5).abs() < 1e-14));
+        assert!((gram(vectors.view()) - Matrix::eye(3)).iter().all(|gap| gap.abs() < 1e-14));
+    }
+
+    #[test]
+    fn a_shifted_solve_undoes_the_product() {
+        let (band, right) = (random_band(50, 1), random::normal((50, 3), &mut random::rng(2, 0)));
+        let solved = band.solve_shifted(0.7, right.view());
+        assert!((band.times(solved.view()) - solved * 0.7 - right).iter().all(|gap| gap.abs() < 1e-9));
+    }
+}
