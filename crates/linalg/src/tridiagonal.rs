@@ -42,28 +42,59 @@ impl Tridiagonal {
     /// The product with `columns`.
     pub fn times(&self, columns: View) -> Matrix {
         let columns = columns.as_standard_layout();
-        rows::build(columns.dim(), |i, out| {
-            let (above, below) = (i.saturating_sub(1), (i + 1).min(self.size() - 1));
-            for (row, weight) in [(above, self.links[i]), (i, self.diagonal[i]), (below, self.links[i + 1])] {
-                simd::add_scaled(out, self.scale * weight, rows::row(columns.view(), row));
-            }
-        })
+        rows::build(
+            columns.dim(),
+            #[inline(always)]
+            |i, out| {
+                let (above, below) = (i.saturating_sub(1), (i + 1).min(self.size() - 1));
+                for (row, weight) in
+                    [(above, self.links[i]), (i, self.diagonal[i]), (below, self.links[i + 1])]
+                {
+                    simd::add_scaled(out, self.scale * weight, rows::row(columns.view(), row));
+                }
+            },
+        )
     }
 
-    /// `(T − shift · I)⁻¹ columns`. There is no pivoting, so a shift among the eigenvalues can cost a few digits.
-    pub fn solve_shifted(&self, shift: f64, columns: View) -> Matrix {
-        let (mut out, mut pivots) = (&columns / self.scale, vec![1.0; self.size() + 1]);
-        for i in 0..self.size() {
-            pivots[i + 1] = pivot(self.diagonal[i] - shift / self.scale, self.links[i], pivots[i]);
-            for j in 0..out.ncols() {
-                out[[i, j]] = (out[[i, j]] - self.links[i] * out[[i.saturating_sub(1), j]]) / pivots[i + 1];
-            }
-        }
-        for i in (1..self.size()).rev() {
-            for j in 0..out.ncols() {
-                out[[i - 1, j]] -= self.links[i] / pivots[i] * out[[i, j]];
-            }
-        }
+    /// `(T − shift · I)⁻¹ column` for each column and its own shift. There is no pivoting, so a shift among the
+    /// eigenvalues can cost a few digits.
+    pub fn solve_shifted(&self, shifts: &[f64], columns: View) -> Matrix {
+        let shifts: Vec<f64> = shifts.iter().map(|shift| shift / self.scale).collect();
+        let (mut out, mut inverses) =
+            (columns.as_standard_layout().into_owned(), Matrix::zeros(columns.dim()));
+        let (width, zeros) = (shifts.len().max(1), vec![0.0; shifts.len()]);
+        let [entries, inverses] =
+            [&mut out, &mut inverses].map(|all| all.as_slice_mut().expect("the layout is standard"));
+        simd::dispatch(
+            #[inline(always)]
+            || {
+                let (mut above, mut last) = (&zeros[..], &zeros[..]);
+                for (i, (row, inverses)) in
+                    entries.chunks_mut(width).zip(inverses.chunks_mut(width)).enumerate()
+                {
+                    let (diagonal, link) = (self.diagonal[i], self.links[i]);
+                    for ((inverse, shift), last) in inverses.iter_mut().zip(&shifts).zip(last) {
+                        let pivot = diagonal - shift - link * link * last;
+                        *inverse = 1.0 / if pivot == 0.0 { f64::EPSILON } else { pivot };
+                    }
+                    for ((entry, above), inverse) in row.iter_mut().zip(above).zip(&*inverses) {
+                        *entry = (*entry * (1.0 / self.scale) - link * above) * inverse;
+                    }
+                    (above, last) = (row, inverses);
+                }
+                let mut below = &zeros[..];
+                for (i, (row, inverses)) in
+                    entries.chunks_mut(width).zip(inverses.chunks(width)).enumerate().rev()
+                {
+                    let link = self.links[i + 1];
+                    row.iter_mut()
+                        .zip(below)
+                        .zip(inverses)
+                        .for_each(|((entry, below), inverse)| *entry -= link * inverse * below);
+                    below = row;
+                }
+            },
+        );
         out
     }
 
@@ -262,7 +293,11 @@ mod tests {
     #[test]
     fn a_shifted_solve_undoes_the_product() {
         let (band, right) = (random_band(50, 1), random::normal((50, 3), &mut random::rng(2, 0)));
-        let solved = band.solve_shifted(0.7, right.view());
-        assert!((band.times(solved.view()) - solved * 0.7 - right).iter().all(|gap| gap.abs() < 1e-9));
+        let solved = band.solve_shifted(&[0.7, -2.0, 50.0], right.view());
+        assert!(
+            (band.times(solved.view()) - solved * ndarray::array![0.7, -2.0, 50.0] - right)
+                .iter()
+                .all(|gap| gap.abs() < 1e-9)
+        );
     }
 }

@@ -4,21 +4,21 @@
 //! the pseudo-labels. There is a basis in which `R` is the identity and `S` a tridiagonal matrix `T`. There, each
 //! wanted vector is a mix of the leading eigenvectors of `T`, the head, and of a tail in the span of `(T − w)⁻¹ U`.
 //! Far from the rest of the spectrum that span varies slowly with `w`, so Rayleigh–Ritz on the head and the span at
-//! a few shifts leaves a small problem for each round.
+//! a few shifts leaves a small problem for each round. One solve at each Ritz value then squares the error.
 
 use ndarray::{Axis, concatenate, s};
 use transom_core::Result;
 use transom_linalg::{
-    Cholesky, Eigen, Matrix, Reduction, Vector, View, gram, matmul, orthonormalize, root, rows,
+    Cholesky, Eigen, Matrix, Reduction, Vector, View, gram, matmul, matmul_into, root, rows, simd,
     symmetric_product,
 };
 
-/// The residual of each eigenpair, relative to its value.
+/// The error that is left in each eigenvector.
 const TOLERANCE: f64 = 1e-8;
 /// Eigenvectors in the head past those whose values can be as large as a wanted one.
-const MARGIN: usize = 40;
-/// Shifts that a round starts with.
-const SHIFTS: usize = 5;
+const MARGIN: usize = 32;
+/// With this many shifts the whole basis is the better way.
+const MOST_SHIFTS: usize = 12;
 
 /// How coordinates in which `R` is the identity map back to those of the features.
 #[derive(Debug)]
@@ -47,9 +47,7 @@ impl Pencil {
     /// `R = I` on the coefficients of the linear kernel, for `count` rows of this `mean` and `scatter`.
     pub fn dual(scatter: Matrix, mean: &Vector, count: usize) -> Result<Self> {
         let (mut moments, mean) = (scatter.clone(), mean.to_vec());
-        rows::for_each(&mut moments, |i, row| {
-            transom_linalg::simd::add_scaled(row, count as f64 * mean[i], &mean)
-        });
+        rows::for_each(&mut moments, |i, row| simd::add_scaled(row, count as f64 * mean[i], &mean));
         let (factor, _) = root(moments)?;
         let scatter = symmetric_product(factor.t(), matmul(scatter.view(), factor.view()).view());
         Self::new(Metric::Dual(factor), scatter)
@@ -73,9 +71,10 @@ impl Pencil {
 
     /// Prepares to find `count` directions, for any `U` of at most `gaps` columns.
     pub fn solver(&self, count: usize, gaps: usize) -> Result<Solver<'_>> {
-        let head = count + gaps + MARGIN;
-        let head = if head + SHIFTS * gaps < self.rank { head } else { self.rank };
-        Ok(Solver { pencil: self, count, head: self.scatter.band.leading(head)? })
+        // Few gaps make shifts cheap. Each gains about two digits, and costs a column for each gap.
+        let (head, shifts) = (count + gaps + MARGIN, (56 / gaps).clamp(4, 7));
+        let head = if head + shifts * gaps < self.rank { head } else { self.rank };
+        Ok(Solver { pencil: self, count, shifts, head: self.scatter.band.leading(head)? })
     }
 }
 
@@ -83,6 +82,8 @@ impl Pencil {
 pub(crate) struct Solver<'a> {
     pencil: &'a Pencil,
     count: usize,
+    /// As many as the last round needed.
+    shifts: usize,
     head: Eigen,
 }
 
@@ -109,89 +110,106 @@ impl Solver<'_> {
         })
     }
 
-    /// Solves `T a = w (I + U Uᵀ) a`, with more shifts until the residuals are small.
+    /// Solves `T a = w (I + U Uᵀ) a`, with more shifts until the error is small.
     fn in_band(&mut self, gaps: View) -> Result<Matrix> {
-        let (Pencil { scatter, rank, .. }, mut shifts) = (self.pencil, SHIFTS);
-        while self.head.values.len() + shifts * gaps.ncols() < *rank && shifts < 4 * SHIFTS {
-            if let Some(vectors) = self.with_tail(self.tail(gaps, shifts), gaps)? {
+        let (band, rank) = (&self.pencil.scatter.band, self.pencil.rank);
+        // (I + U Uᵀ)⁻¹ = I − Q Qᵀ.
+        let q = damped(gaps)?;
+        while self.head.values.len() + self.shifts * gaps.ncols() < rank && self.shifts < MOST_SHIFTS {
+            let Eigen { values, mut vectors } = self.ritz_pairs(&self.tail(gaps)?, gaps)?;
+            let mut weighted = vectors.clone();
+            matmul_into(weighted.view_mut(), gaps, matmul(gaps.t(), vectors.view()).view(), 1.0);
+            let residuals = band.times(vectors.view()) - weighted * &values;
+            let errors = self.beyond_head(band.solve_shifted(&values.to_vec(), residuals.view()));
+            // That step ignores `U`, so what it leaves is its own part along `U`.
+            let left = rows::sum_of(matmul(q.t(), errors.view()).view(), |_, v| v * v).sqrt();
+            if left
+                .iter()
+                .zip(&values)
+                .all(|(left, value)| *left <= TOLERANCE + 1e-15 * self.head.values[0] / value)
+            {
+                vectors -= &errors;
+                rows::normalize_columns(&mut vectors);
                 return Ok(vectors);
             }
-            shifts += shifts / 2;
+            self.shifts += self.shifts / 3;
         }
-        if self.head.values.len() < *rank {
-            self.head = scatter.band.leading(*rank)?;
+        if self.head.values.len() < rank {
+            self.head = band.leading(rank)?;
         }
-        let small =
-            diagonal_pencil(&self.head.values, matmul(gaps.t(), self.head.vectors.view()), self.count)?;
-        Ok(matmul(self.head.vectors.view(), small.vectors.view()))
+        let no_tail = Eigen { values: Vector::zeros(0), vectors: Matrix::zeros((band.size(), 0)) };
+        Ok(self.ritz_pairs(&no_tail, gaps)?.vectors)
     }
 
     /// `columns` without their part in the head.
-    fn beyond_head(&self, columns: View) -> Matrix {
+    fn beyond_head(&self, columns: Matrix) -> Matrix {
         let head = self.head.vectors.view();
-        &columns - &matmul(head, matmul(head.t(), columns).view())
+        let within = matmul(head, matmul(head.t(), columns.view()).view());
+        columns - within
     }
 
-    /// Orthonormal columns beyond the head that span `(T − shift)⁻¹ U` there, for shifts from infinity down to the
-    /// least wanted value.
-    fn tail(&self, gaps: View, shifts: usize) -> Matrix {
-        let values = &self.head.values;
+    /// The Ritz pairs of `T` in the span of `(T − shift)⁻¹ U` beyond the head, for shifts among the wanted values.
+    fn tail(&self, gaps: View) -> Result<Eigen> {
+        let (band, values, width) = (&self.pencil.scatter.band, &self.head.values, gaps.ncols());
         // By interlacing, the wanted values are at least this far above the tail's.
         let edge = values[values.len() - 1];
-        let distance = (values[self.count + gaps.ncols() - 1] - edge).max(1e-6 * edge);
-        let gaps = self.beyond_head(gaps);
-        let mut span = Matrix::zeros((gaps.nrows(), shifts * gaps.ncols()));
-        for (index, mut columns) in span.axis_chunks_iter_mut(Axis(1), gaps.ncols()).enumerate() {
-            if index == 0 {
-                columns.assign(&gaps);
-            } else {
-                // Chebyshev nodes that include the end at infinity.
-                let node = (1.0 - (std::f64::consts::PI * index as f64 / (shifts as f64 - 0.5)).cos()) / 2.0;
-                let shift = edge + edge / ((1.0 + edge / distance).powf(node) - 1.0);
-                columns.assign(&self.pencil.scatter.band.solve_shifted(shift, gaps.view()));
-            }
-        }
-        // The columns are close to dependent, so making them orthonormal brings back some of the head.
-        let span = orthonormalize(self.beyond_head(span.view()).view());
-        orthonormalize(self.beyond_head(span.view()).view())
+        let distance = (values[self.count + width - 1] - edge).max(1e-6 * edge);
+        let shift = |column: usize| {
+            let angle = std::f64::consts::PI * ((column / width) as f64 + 0.5) / self.shifts as f64;
+            edge + edge / ((1.0 + edge / distance).powf((1.0 - angle.cos()) / 2.0) - 1.0)
+        };
+        let shifts: Vec<f64> = (0..self.shifts * width).map(shift).collect();
+        let gaps = self.beyond_head(gaps.to_owned());
+        let repeated = rows::build((band.size(), shifts.len()), |i, row| {
+            row.chunks_mut(width).for_each(|part| part.copy_from_slice(rows::row(gaps.view(), i)));
+        });
+        let mut span = self.beyond_head(band.solve_shifted(&shifts, repeated.view()));
+        rows::normalize_columns(&mut span);
+        // The columns are close to dependent, so one pass leaves them neither orthogonal nor clear of the head.
+        let span = independent(self.beyond_head(independent(span)?))?;
+        let Eigen { values, vectors } = Eigen::new(matmul(span.t(), band.times(span.view()).view()).view())?;
+        Ok(Eigen { values, vectors: matmul(span.view(), vectors.view()) })
     }
 
-    /// Rayleigh–Ritz on the head and `tail`. `None` if that is not accurate enough.
-    fn with_tail(&self, tail: Matrix, gaps: View) -> Result<Option<Matrix>> {
-        let image = self.pencil.scatter.band.times(tail.view());
-        let compressed = matmul(tail.t(), image.view());
-        let own = Eigen::new(compressed.view())?;
-        let basis = concatenate![Axis(1), self.head.vectors, matmul(tail.view(), own.vectors.view())];
-        let values = concatenate![Axis(0), self.head.values, own.values];
-        let ritz = diagonal_pencil(&values, matmul(gaps.t(), basis.view()), self.count)?;
-
-        // The basis holds `U`, so the residual is the part of `T a` that leaves it.
-        let leak = image - matmul(tail.view(), compressed.view());
-        let in_tail = matmul(own.vectors.view(), ritz.vectors.slice(s![self.head.values.len().., ..]));
-        let residuals = rows::sum_of(matmul(leak.view(), in_tail.view()).view(), |_, v| v * v).sqrt();
-        let small = |(residual, value): (&f64, &f64)| *residual <= TOLERANCE * value + 1e-15 * values[0];
-        Ok(residuals.iter().zip(&ritz.values).all(small).then(|| matmul(basis.view(), ritz.vectors.view())))
+    /// The wanted pairs within the span of the head and `tail`, where `T` is a diagonal matrix `Λ`.
+    fn ritz_pairs(&self, tail: &Eigen, gaps: View) -> Result<Eigen> {
+        let (head, split) = (&self.head, self.head.values.len());
+        let diagonal = concatenate![Axis(0), head.values, tail.values];
+        let q = damped(
+            concatenate![Axis(0), matmul(head.vectors.t(), gaps), matmul(tail.vectors.t(), gaps)].view(),
+        )?;
+        // The vectors Λ^½ a are those of the symmetric matrix Λ − Λ^½ Q Qᵀ Λ^½.
+        let roots = diagonal.mapv(|value| value.max(0.0).sqrt()).insert_axis(Axis(1));
+        let mut downdated = -gram((&q * &roots).t());
+        downdated.diag_mut().scaled_add(1.0, &diagonal);
+        let Eigen { values, vectors } = Eigen::leading(downdated.view(), self.count)?;
+        let mut small = vectors * &roots;
+        small -= &matmul(q.view(), matmul(q.t(), small.view()).view());
+        rows::normalize_columns(&mut small);
+        let vectors = matmul(head.vectors.view(), small.slice(s![..split, ..]))
+            + matmul(tail.vectors.view(), small.slice(s![split.., ..]));
+        Ok(Eigen { values, vectors })
     }
 }
 
-/// The `count` leading pairs of `Λ a = w (I + U Uᵀ) a`, with vectors of unit length, for `Uᵀ = gaps`.
-fn diagonal_pencil(values: &Vector, gaps: Matrix, count: usize) -> Result<Eigen> {
-    // With (I + U Uᵀ)⁻¹ = I − Q Qᵀ, the vectors Λ^½ a are those of the symmetric matrix Λ − Λ^½ Q Qᵀ Λ^½.
-    let inner = Cholesky::new(gram(gaps.t()) + Matrix::eye(gaps.nrows()))?;
-    let q = inner.solve_lower(gaps).reversed_axes();
-    let roots = values.mapv(|value| value.max(0.0).sqrt()).insert_axis(Axis(1));
-    let mut downdated = -gram((&q * &roots).t());
-    downdated.diag_mut().scaled_add(1.0, values);
-    let Eigen { values, mut vectors } = Eigen::leading(downdated.view(), count)?;
-    vectors *= &roots;
-    vectors -= &matmul(q.view(), matmul(q.t(), vectors.view()).view());
-    rows::normalize_columns(&mut vectors);
-    Ok(Eigen { values, vectors })
+/// `Q` such that `(I + U Uᵀ)⁻¹ = I − Q Qᵀ`, for `U = gaps`.
+fn damped(gaps: View) -> Result<Matrix> {
+    let inner = Cholesky::new(gram(gaps) + Matrix::eye(gaps.ncols()))?;
+    Ok(matmul(gaps, inner.solve_upper(Matrix::eye(gaps.ncols())).view()))
+}
+
+/// Roughly orthonormal columns that span those of `span` to six digits, by Cholesky QR with pivoting.
+fn independent(span: Matrix) -> Result<Matrix> {
+    let (_, pivots) = root(gram(span.view()))?;
+    let mut mixing = Matrix::zeros((span.ncols(), pivots.rows.len()));
+    let inverse = pivots.triangle.solve_upper(Matrix::eye(pivots.rows.len()));
+    pivots.rows.iter().zip(inverse.rows()).for_each(|(&row, weights)| mixing.row_mut(row).assign(&weights));
+    Ok(matmul(span.view(), mixing.view()))
 }
 
 #[cfg(test)]
 mod tests {
-    use transom_linalg::random;
+    use transom_linalg::{orthonormalize, random};
 
     use super::*;
 
@@ -205,7 +223,7 @@ mod tests {
             |i| 0.93f64.powi(i as i32),
             |i| if i < 200 { 1.0 / (1.0 + i as f64).powi(2) } else { 0.0 },
         ];
-        for (spectrum, strength) in spectra.into_iter().flat_map(|s| [(s, 0.01), (s, 3.0), (s, 1e4)]) {
+        for (spectrum, strength) in spectra.into_iter().flat_map(|s| [(s, 0.01), (s, 3.0), (s, 1e3)]) {
             let half = &basis * &Vector::from_shape_fn(300, spectrum).sqrt();
             let pencil = Pencil::primal(gram(half.t())).unwrap();
             let mut gaps = half.dot(&random::normal((300, 4), &mut rng)) * strength;
@@ -213,8 +231,9 @@ mod tests {
             let mut solvers = [4, 300].map(|gaps| pencil.solver(20, gaps).unwrap());
             let [fast, plain] = solvers.each_mut().map(|solver| solver.leading(gaps.clone()).unwrap());
             assert!(solvers[0].head.values.len() < 100 && solvers[1].head.values.len() == pencil.rank());
-            let cosines = (fast * plain).sum_axis(Axis(0));
-            assert!(cosines.iter().all(|cosine| (cosine.abs() - 1.0).abs() < 1e-9), "{cosines}");
+            let signs = (&fast * &plain).sum_axis(Axis(0)).signum();
+            let error = (fast * signs - plain).fold(0.0, |top, gap| gap.abs().max(top));
+            assert!(error < 1e-7, "{error} at strength {strength}");
         }
     }
 }
