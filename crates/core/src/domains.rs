@@ -61,7 +61,7 @@ impl Domains {
         if rows.ncols() == 0 {
             return Err(Error::input("the data has no features"));
         }
-        if !rows.fold(true, |finite, v| finite & v.is_finite()) {
+        if !transom_linalg::rows::all_finite(rows.view()) {
             return Err(Error::input("the data holds NaN or infinity, or values too large to compute with"));
         }
         let classes = labels.iter().max().map_or(0, |last| last.saturating_add(1));

@@ -43,7 +43,11 @@ impl Partition {
         let mut current = memberships(data.view(), &lengths, centers.view(), fuzzifier);
         for _ in 0..MAX_ROUNDS {
             context.check()?;
-            let weights = current.mapv(|membership| membership.powf(fuzzifier));
+            let weights = rows::build(current.dim(), |i, row| {
+                row.iter_mut()
+                    .zip(current.row(i))
+                    .for_each(|(weight, membership)| *weight = membership.powf(fuzzifier));
+            });
             let masses =
                 rows::sum_of(weights.view(), |_, weight| weight).mapv(|mass| mass.max(f64::MIN_POSITIVE));
             centers = (matmul(data.t(), weights.view()) / &masses).reversed_axes();

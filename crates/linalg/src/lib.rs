@@ -5,6 +5,7 @@
 //! shape alone and summed in a fixed order, so every thread count gives the same bits.
 
 mod bridge;
+mod cholesky;
 mod eigen;
 mod factor;
 mod lanczos;
@@ -15,8 +16,9 @@ pub mod simd;
 mod sparse;
 mod tridiagonal;
 
+pub use cholesky::{Cholesky, Pivots, root};
 pub use eigen::{Eigen, Reduction};
-pub use factor::{Cholesky, FactorError, Pivots, Svd, orthonormalize, root};
+pub use factor::{FactorError, Svd, orthonormalize};
 pub use product::{gram, matmul, matmul_f32_into, matmul_into, sum_blocks, symmetric_product};
 pub use sparse::{Csr, Numbers};
 pub use tridiagonal::Tridiagonal;

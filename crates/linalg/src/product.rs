@@ -11,7 +11,7 @@ use crate::bridge::{view, view_mut};
 use crate::{Matrix, View};
 
 /// Multiply-adds below which a second thread costs more than it saves.
-const SERIAL_WORK: usize = 1 << 22;
+const SERIAL_WORK: usize = 1 << 20;
 
 /// `out += scale · a b` on the calling thread, for use inside a parallel loop.
 pub fn matmul_into(out: ArrayViewMut2<f64>, a: View, b: View, scale: f64) {
@@ -31,13 +31,15 @@ pub(crate) fn piece(length: usize, most: usize) -> usize {
 /// The product `a b`, row-major. Either factor may be a transposed or strided view.
 pub fn matmul(a: View, b: View) -> Matrix {
     let (m, depth, n) = (a.nrows(), a.ncols(), b.ncols());
-    if m * depth * n >= SERIAL_WORK && depth > 4 * m.max(n) {
+    // Fewer than eight columns take as long as eight.
+    let serial = m.max(8) * depth * n.max(8) < SERIAL_WORK;
+    if !serial && depth > 4 * m.max(n) {
         return sum_blocks(depth, piece(depth, 1024), (m, n), |range, out| {
             matmul_into(out.view_mut(), a.slice(s![.., range.clone()]), b.slice(s![range, ..]), 1.0);
         });
     }
     let mut out = Matrix::zeros((m, n));
-    if m * depth * n < SERIAL_WORK {
+    if serial {
         matmul_into(out.view_mut(), a, b, 1.0);
     } else if m >= n {
         let size = piece(m, 512);
@@ -61,24 +63,29 @@ fn lower_into(out: ArrayViewMut2<f64>, a: View, b: View) {
 /// The product `a b` where it is known to be symmetric, at half the work.
 pub fn symmetric_product(a: View, b: View) -> Matrix {
     let (n, depth) = a.dim();
-    let mut out;
-    if n * n * depth < SERIAL_WORK || depth > 4 * n || (n <= 1024 && depth >= n) {
-        let size = if n * n * depth < SERIAL_WORK { depth } else { piece(depth, 2048) };
-        out = sum_blocks(depth, size, (n, n), |range, out| {
-            lower_into(out.view_mut(), a.slice(s![.., range.clone()]), b.slice(s![range, ..]));
-        });
-    } else {
-        out = Matrix::zeros((n, n));
-        let size = piece(n, 192);
-        let bands: Vec<_> = out.axis_chunks_iter_mut(Axis(0), size).enumerate().collect();
-        // The longest bands go first, so that threads end together.
-        bands.into_par_iter().rev().with_max_len(1).for_each(|(index, mut band)| {
-            let (start, end) = (index * size, index * size + band.nrows());
-            let left = a.slice(s![start..end, ..]);
-            matmul_into(band.slice_mut(s![.., ..start]), left, b.slice(s![.., ..start]), 1.0);
-            lower_into(band.slice_mut(s![.., start..end]), left, b.slice(s![.., start..end]));
-        });
+    let small = n * n * depth < SERIAL_WORK && n <= 256;
+    if !small && (depth < n || (n > 1024 && depth <= 4 * n)) {
+        return banded_product(Matrix::zeros((n, n)), a, b, false);
     }
+    let mut out = sum_blocks(depth, if small { depth } else { piece(depth, 2048) }, (n, n), |range, out| {
+        lower_into(out.view_mut(), a.slice(s![.., range.clone()]), b.slice(s![range, ..]));
+    });
+    mirror(out.view_mut());
+    out
+}
+
+/// The symmetric matrix with the lower triangle of `out + a b`. If `upper`, `a` is zero below its diagonal.
+pub(crate) fn banded_product(mut out: Matrix, a: View, b: View, upper: bool) -> Matrix {
+    let size = piece(out.nrows(), 192);
+    let bands: Vec<_> = out.axis_chunks_iter_mut(Axis(0), size).enumerate().collect();
+    // The longest bands go first, so that threads end together.
+    bands.into_par_iter().rev().with_max_len(1).for_each(|(index, mut band)| {
+        let (start, end) = (index * size, index * size + band.nrows());
+        let zeros = if upper { start } else { 0 };
+        let left = a.slice(s![start..end, zeros..]);
+        matmul_into(band.slice_mut(s![.., ..start]), left, b.slice(s![zeros.., ..start]), 1.0);
+        lower_into(band.slice_mut(s![.., start..end]), left, b.slice(s![zeros.., start..end]));
+    });
     mirror(out.view_mut());
     out
 }

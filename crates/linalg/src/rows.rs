@@ -79,13 +79,22 @@ pub fn unit(row: &mut [f64]) {
 
 /// Scales each row to unit length.
 pub fn normalize(matrix: &mut Matrix) {
-    for_each(matrix, |_, row| unit(row));
+    for_each(
+        matrix,
+        #[inline(always)]
+        |_, row| unit(row),
+    );
 }
 
 /// Scales each column to unit length.
 pub fn normalize_columns(matrix: &mut Matrix) {
     let squares = sum_of(matrix.view(), |_, v| v * v);
-    *matrix /= &squares.mapv(|square| if square > 0.0 { square.sqrt() } else { 1.0 });
+    let scales = squares.mapv(|square| if square > 0.0 { 1.0 / square.sqrt() } else { 1.0 }).to_vec();
+    for_each(
+        matrix,
+        #[inline(always)]
+        |_, row| row.iter_mut().zip(&scales).for_each(|(v, scale)| *v *= scale),
+    );
 }
 
 /// The sum down each column of `term(column, value)`.
@@ -158,6 +167,12 @@ pub fn gram_of((count, width): (usize, usize), rows: impl Fn(std::ops::Range<usi
     let parts =
         (0..count).step_by(BLOCK).map(|start| crate::gram(rows(start..count.min(start + BLOCK)).view()));
     parts.reduce(|total, part| total + part).unwrap_or_else(|| Matrix::zeros((width, width)))
+}
+
+/// Whether no value is NaN or infinite.
+pub fn all_finite(matrix: View) -> bool {
+    let matrix = if matrix.t().is_standard_layout() { matrix.reversed_axes() } else { matrix };
+    sum_of(matrix, |_, v| v * 0.0).sum() == 0.0
 }
 
 /// The squared length of each row.

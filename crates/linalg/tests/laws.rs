@@ -31,11 +31,13 @@ proptest! {
     }
 
     #[test]
-    fn factors_multiply_back(seed: u64, n in 1..200usize, rank in 1..200usize) {
+    fn factors_multiply_back(seed: u64, n in 1..400usize, rank in 1..400usize) {
         let square = gram(normal(rank, n, seed).view());
         let (factor, pivots) = root(square.clone()).unwrap();
         assert_eq!(pivots.rows.len(), rank.min(n));
         assert_close(&factor.dot(&factor.t()), &square, 1e-11);
+        let image = gram(normal(5, n, seed).view()).dot(&factor);
+        assert_close(&pivots.symmetric_product(factor.view(), image.view()), &factor.t().dot(&image), 1e-12);
         let eigen = Eigen::new(square.view()).unwrap();
         assert_eq!(eigen.rank(), rank.min(n));
         assert_close(&(&eigen.vectors * &eigen.values).dot(&eigen.vectors.t()), &square, 1e-12);
@@ -94,6 +96,18 @@ fn leading_pairs_are_found_whatever_the_spectrum() {
             assert_close(&gram(eigen.vectors.view()), &Matrix::eye(count), 1e-10);
         }
     }
+}
+
+#[test]
+fn a_smooth_kernel_of_repeated_rows_has_a_short_root() {
+    let points = normal(300, 2, 1);
+    let square = Matrix::from_shape_fn((600, 600), |(i, j)| {
+        (-(&points.row(i / 2) - &points.row(j / 2)).pow2().sum() / 4.0).exp()
+    });
+    let (factor, pivots) = on_threads(1, || root(square.clone()).unwrap());
+    assert!(pivots.rows.len() < 200, "{}", pivots.rows.len());
+    assert_close(&factor.dot(&factor.t()), &square, 1e-11);
+    assert_eq!(factor, on_threads(3, || root(square).unwrap().0));
 }
 
 #[test]

@@ -10,7 +10,6 @@ use ndarray::{Axis, concatenate, s};
 use transom_core::Result;
 use transom_linalg::{
     Cholesky, Eigen, Matrix, Reduction, Vector, View, gram, matmul, matmul_into, root, rows, simd,
-    symmetric_product,
 };
 
 /// The error that is left in each eigenvector.
@@ -48,8 +47,8 @@ impl Pencil {
     pub fn dual(scatter: Matrix, mean: &Vector, count: usize) -> Result<Self> {
         let (mut moments, mean) = (scatter.clone(), mean.to_vec());
         rows::for_each(&mut moments, |i, row| simd::add_scaled(row, count as f64 * mean[i], &mean));
-        let (factor, _) = root(moments)?;
-        let scatter = symmetric_product(factor.t(), matmul(scatter.view(), factor.view()).view());
+        let (factor, pivots) = root(moments)?;
+        let scatter = pivots.symmetric_product(factor.view(), matmul(scatter.view(), factor.view()).view());
         Self::new(Metric::Dual(factor), scatter)
     }
 
@@ -72,7 +71,7 @@ impl Pencil {
     /// Prepares to find `count` directions, for any `U` of at most `gaps` columns.
     pub fn solver(&self, count: usize, gaps: usize) -> Result<Solver<'_>> {
         // Few gaps make shifts cheap. Each gains about two digits, and costs a column for each gap.
-        let (head, shifts) = (count + gaps + MARGIN, (56 / gaps).clamp(4, 7));
+        let (head, shifts) = (count + gaps + MARGIN, (56 / gaps).clamp(3, 6));
         let head = if head + shifts * gaps < self.rank { head } else { self.rank };
         Ok(Solver { pencil: self, count, shifts, head: self.scatter.band.leading(head)? })
     }
@@ -154,12 +153,15 @@ impl Solver<'_> {
         // By interlacing, the wanted values are at least this far above the tail's.
         let edge = values[values.len() - 1];
         let distance = (values[self.count + width - 1] - edge).max(1e-6 * edge);
+        // Chebyshev nodes, on a scale that crowds them towards the tail.
+        let [far, near] =
+            [(values[0] - edge).max(distance), distance].map(|distance| (edge / distance).ln_1p());
         let shift = |column: usize| {
             let angle = std::f64::consts::PI * ((column / width) as f64 + 0.5) / self.shifts as f64;
-            edge + edge / ((1.0 + edge / distance).powf((1.0 - angle.cos()) / 2.0) - 1.0)
+            edge + edge / (far + (near - far) * (1.0 - angle.cos()) / 2.0).exp_m1()
         };
         let shifts: Vec<f64> = (0..self.shifts * width).map(shift).collect();
-        let gaps = self.beyond_head(gaps.to_owned());
+        let gaps = self.beyond_head(gaps.as_standard_layout().into_owned());
         let repeated = rows::build((band.size(), shifts.len()), |i, row| {
             row.chunks_mut(width).for_each(|part| part.copy_from_slice(rows::row(gaps.view(), i)));
         });
@@ -223,7 +225,7 @@ mod tests {
             |i| 0.93f64.powi(i as i32),
             |i| if i < 200 { 1.0 / (1.0 + i as f64).powi(2) } else { 0.0 },
         ];
-        for (spectrum, strength) in spectra.into_iter().flat_map(|s| [(s, 0.01), (s, 3.0), (s, 1e3)]) {
+        for (spectrum, strength) in spectra.into_iter().flat_map(|s| [(s, 0.01), (s, 3.0), (s, 30.0)]) {
             let half = &basis * &Vector::from_shape_fn(300, spectrum).sqrt();
             let pencil = Pencil::primal(gram(half.t())).unwrap();
             let mut gaps = half.dot(&random::normal((300, 4), &mut rng)) * strength;

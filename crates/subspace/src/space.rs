@@ -55,14 +55,15 @@ impl Space {
 
     /// Features whose inner products are an RBF kernel: exactly so, unless there are more rows than `landmarks`.
     pub fn kernel(data: View, gamma: f64, landmarks: usize, context: &Context) -> Result<Self> {
-        let chosen = rows::select(data, &random::sample(data.nrows(), landmarks, &mut context.rng(1)));
-        let mut kernel = Kernel { landmarks: chosen, gamma };
-        let (mut factor, pivots) = root(kernel.apply(kernel.landmarks.view()))?;
+        let sample = random::sample(data.nrows(), landmarks, &mut context.rng(1));
+        let mut kernel = Kernel { landmarks: rows::select(data, &sample), gamma };
+        let (mut factor, mut pivots) = root(kernel.apply(kernel.landmarks.view()))?;
         kernel.landmarks = rows::select(kernel.landmarks.view(), &pivots.rows);
         if data.nrows() > landmarks {
             factor = rows::map_blocks(data, pivots.rows.len(), |block, mut out| {
                 out.assign(&pivots.triangle.solve_lower(kernel.apply(block).reversed_axes()).t());
             });
+            pivots.rows.iter_mut().for_each(|row| *row = sample[*row]);
         }
         Ok(Self::finish(Lift::Kernel(kernel), Form::Kernel(factor, pivots), data))
     }
@@ -146,8 +147,16 @@ impl Space {
             }
             (whole, lift) => {
                 let features = whole.map_or_else(|| lift.apply(data.view()), Into::into);
-                symmetric_product(features.t(), graph.laplacian(features.view()).view())
+                self.symmetric_product(features.view(), graph.laplacian(features.view()).view())
             }
+        }
+    }
+
+    /// `Φᵀ b` where that is known to be symmetric, given [`Self::whole`].
+    pub fn symmetric_product(&self, features: View, b: View) -> Matrix {
+        match &self.form {
+            Form::Gram(_, pivots) | Form::Kernel(_, pivots) => pivots.symmetric_product(features, b),
+            _ => symmetric_product(features.t(), b),
         }
     }
 

@@ -11,7 +11,7 @@ use transom_core::{
 };
 use transom_eval::{SEARCH, nearest_labels};
 use transom_graph::Graph;
-use transom_linalg::{Matrix, View, matmul, rows, simd, symmetric_product};
+use transom_linalg::{Matrix, View, matmul, rows, simd};
 
 use crate::common::{self, DIM, GAMMA, LANDMARKS, NEIGHBORS, ROUNDS, UNIT};
 use crate::ridge::Ridge;
@@ -79,7 +79,7 @@ fn fit(domains: &Domains, settings: &Settings, context: &Context) -> Result<Box<
         let source = domains.split(features).0;
         let mut penalised = Graph::nearest(data, neighbors, search).laplacian(features) * rho;
         penalised.slice_mut(s![..shape.source_rows, ..]).scaled_add(1.0, &source);
-        let fixed = common::plus_identity(symmetric_product(features.t(), penalised.view()), eta);
+        let fixed = common::plus_identity(space.symmetric_product(features, penalised.view()), eta);
         Ridge::new(fixed, matmul(source.t(), rows::one_hot(labels, shape.classes).view()))
     })?;
 

@@ -108,13 +108,12 @@ impl Encoder {
             reading.column == index && matches!(reading.rule, Rule::Number { .. })
         };
         let whole = (table.numbers.nrows(), table.numbers.ncols()) == (rows.len(), self.features);
-        let finite = |all: bool, value: &f64| all & value.is_finite();
         let unchanged = whole
             && self.readings.len() == self.features
             && self.readings.iter().enumerate().all(as_is)
             && match &table.numbers {
-                Numbers::Dense(matrix) => matrix.fold(true, finite),
-                Numbers::Sparse(matrix) => matrix.values().iter().fold(true, finite),
+                Numbers::Dense(matrix) => rows::all_finite(matrix.view()),
+                Numbers::Sparse(matrix) => matrix.values().iter().all(|value| value.is_finite()),
             };
         if unchanged { Ok(table.numbers) } else { self.encode(&table, rows, repairs) }
     }

@@ -132,12 +132,19 @@ pub fn not_a_number(table: &Table, column: usize, level: usize, remark: &str) ->
 fn medians(numbers: &Numbers, rows: &[usize]) -> Vec<Option<f64>> {
     /// Columns gathered in one pass: a cache line's worth.
     const BAND: usize = 8;
+    /// Rows whose lines stay in the cache from one column to the next.
+    const BLOCK: usize = 256;
     match numbers {
         Numbers::Dense(matrix) => (matrix.axis_chunks_iter(ndarray::Axis(1), BAND).into_par_iter())
             .map(|band| {
-                let mut columns: Vec<_> = (0..band.ncols()).map(|_| Vec::with_capacity(rows.len())).collect();
-                for &row in rows {
-                    columns.iter_mut().zip(band.row(row)).for_each(|(column, &value)| column.push(value));
+                let mut columns = vec![vec![0.0; rows.len()]; band.ncols()];
+                for (block, rows) in rows.chunks(BLOCK).enumerate() {
+                    for (column, cells) in columns.iter_mut().zip(band.columns()) {
+                        column[block * BLOCK..]
+                            .iter_mut()
+                            .zip(rows)
+                            .for_each(|(value, &row)| *value = cells[row]);
+                    }
                 }
                 columns.into_iter().map(median).collect::<Vec<_>>()
             })
