@@ -11,7 +11,7 @@ SUITES = sorted(path.stem.removeprefix("suite_") for path in Path(__file__).pare
 
 if unknown := [name for name in sys.argv[1:] if name not in SUITES]:
     raise SystemExit(f"unknown suite {unknown[0]!r}; choose from {', '.join(SUITES)}")
-print("| Case | transom, s | Peer | Peer, s | Ratio | Note |\n|---|--:|---|--:|--:|---|")
+print("| Case | transom, s | Peer | Peer, s | Ratio | In linear algebra | Note |\n|---|--:|---|--:|--:|--:|---|")
 for name in sys.argv[1:] or SUITES:
     for row in importlib.import_module(f"suite_{name}").run():
         print(row, flush=True)
