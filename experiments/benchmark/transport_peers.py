@@ -101,7 +101,8 @@ def target_sizes(classes: int, features: int) -> list[int]:
 def sot(source: Array, labels: Array, target: Array, jobs: int) -> Array:
     source, target, count = zscore(source), zscore(target), labels.max() + 1
     parts = [(target, SOT_SAMPLE, target_sizes(count, target.shape[1]))]
-    parts += [(source[labels == label], max(SOT_SAMPLE // count, 1000), list(range(1, 7))) for label in range(count)]
+    class_sample = max(SOT_SAMPLE // count, 1000) if len(source) > SOT_SAMPLE else SOT_SAMPLE
+    parts += [(source[labels == label], class_sample, list(range(1, 7))) for label in range(count)]
     work = []
     for rows, most, sizes in parts:
         sample = draw(rows, most)

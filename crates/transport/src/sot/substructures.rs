@@ -49,8 +49,9 @@ fn cluster(domains: &Domains, settings: &Settings, context: &Context) -> Result<
     let em = Em { floor: if floor.is_normal() { floor } else { 1.0 }, tolerance: 1e-3, rounds: 200 };
     let sample = settings.count("sample");
     let whole = Clustering { algorithm, em, sample };
+    let class_sample = (sample / domains.classes()).max(CLASS_SAMPLE).min(sample);
     let per_class =
-        Clustering { sample: (sample / domains.classes()).max(CLASS_SAMPLE).min(sample), ..whole };
+        if domains.source().nrows() > sample { Clustering { sample: class_sample, ..whole } } else { whole };
 
     let class_sizes = class_sizes(settings);
     let cluster_class = |(class, members): (usize, Vec<usize>)| {
