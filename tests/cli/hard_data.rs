@@ -1,11 +1,10 @@
 //! Data that is degenerate, badly scaled or large.
 
-use transom::Matrix;
 use transom::ndarray::Axis;
-use transom_core::Range;
+use transom::{Matrix, Method};
 
 use crate::sheet::{Sheet, blobs, noise, pair};
-use crate::support::{Fit, Folder, each_method, each_method_with, each_of, shallow_methods};
+use crate::support::{Fit, Folder, each_method, each_method_with, each_of, has_setting, shallow_methods};
 
 fn folder_of(source: &Matrix, target: &Matrix) -> Folder {
     Folder::with(&Sheet::of(source), &Sheet::of(target))
@@ -156,13 +155,14 @@ fn transport_between_distant_domains_at_a_small_lambda() {
 
 #[test]
 fn a_tall_problem_with_an_rbf_kernel_names_its_approximation() {
-    let offers_rbf = |range| matches!(range, Range::Choice(choices) if choices.contains(&"rbf"));
-    let methods =
-        shallow_methods().filter(|method| method.settings.iter().any(|setting| offers_rbf(setting.range)));
     let folder = folder_of(&blobs(185_000, 2, 1), &(blobs(185_000, 2, 2) + 0.5));
-    each_of(methods, |method| {
-        let fit = folder.fit(method, "--set kernel=rbf");
-        assert!(fit.noted(&["kernel", "approx"]).accuracy() > 0.9, "{method}: {}", fit.accuracy());
+    each_method_with("landmarks", |name| {
+        // Further rounds only take time.
+        let wanted = [("kernel", "rbf"), ("rounds", "2")].into_iter();
+        let own = wanted.filter(|(setting, _)| has_setting(transom::method(name).unwrap(), setting));
+        let fit = folder
+            .fit(name, &own.map(|(setting, value)| format!(" --set {setting}={value}")).collect::<String>());
+        assert!(fit.noted(&["kernel", "approx"]).accuracy() > 0.9, "{name}: {}", fit.accuracy());
     });
 }
 
@@ -170,11 +170,17 @@ fn a_tall_problem_with_an_rbf_kernel_names_its_approximation() {
 #[test]
 fn fifty_thousand_rows_with_no_kernel_need_little_memory() {
     let folder = folder_of(&blobs(25_000, 10, 1), &(blobs(25_000, 10, 2) + 0.5));
-    let linear = |method: &&transom::Method| method.settings.iter().all(|setting| setting.default != "rbf");
+    // A method with landmarks and no choice of kernel always has one.
+    let linear = |method: &&Method| has_setting(method, "kernel") || !has_setting(method, "landmarks");
     each_of(shallow_methods().filter(linear), |method| {
         let arguments =
             format!("adapt --source source.csv --target target.csv --method {method} --out out.csv");
-        let mut child = folder.command(&arguments).stdout(std::process::Stdio::null()).spawn().unwrap();
+        let mut child = folder
+            .command(&arguments)
+            .stdout(std::process::Stdio::null())
+            .stderr(std::process::Stdio::null())
+            .spawn()
+            .unwrap();
         let mut peak_kib = 0;
         while child.try_wait().unwrap().is_none() {
             let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();

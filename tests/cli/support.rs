@@ -27,7 +27,11 @@ pub fn each_method(check: impl Fn(&str)) {
 
 /// As [`each_method`], for those that have a setting of that name.
 pub fn each_method_with(setting: &str, check: impl Fn(&str)) {
-    each_of(shallow_methods().filter(|method| method.settings.iter().any(|own| own.name == setting)), check);
+    each_of(shallow_methods().filter(|method| has_setting(method, setting)), check);
+}
+
+pub fn has_setting(method: &Method, name: &str) -> bool {
+    method.settings.iter().any(|setting| setting.name == name)
 }
 
 pub fn each_of(methods: impl Iterator<Item = &'static Method>, check: impl Fn(&str)) {
