@@ -54,8 +54,8 @@ def one_by_one(source: str, target: str, steps: str, kernel: str) -> tuple[float
 
 def run() -> Iterator[Row]:
     for name, task in TASKS.items():
-        apart, expected = one_by_one(*task)
-        together, accuracies = as_grid(*task)
+        apart, expected = min(one_by_one(*task) for _ in range(2))
+        together, accuracies = min(as_grid(*task) for _ in range(2))
         if accuracies != expected:
             raise SystemExit(f"{name}: the grid's accuracies differ from those of the separate fits")
         yield Row(f"JDA 5 x 5 grid, {name}", together, "25 separate fits", apart, "same accuracies")

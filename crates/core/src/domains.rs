@@ -1,6 +1,7 @@
 //! The data that a method is fitted to.
 
 use std::any::Any;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use ndarray::s;
@@ -40,6 +41,7 @@ pub struct Domains {
     classes: usize,
     /// The most recently used comes first.
     shared: Mutex<Vec<Shared>>,
+    made: AtomicUsize,
 }
 
 #[derive(Debug)]
@@ -69,7 +71,7 @@ impl Domains {
             return Err(Error::input("class indices must count from 0 without gaps"));
         }
         let rows = if rows.is_standard_layout() { rows } else { rows.as_standard_layout().into_owned() };
-        Ok(Self { rows, labels, classes, shared: Mutex::default() })
+        Ok(Self { rows, labels, classes, shared: Mutex::default(), made: AtomicUsize::new(0) })
     }
 
     /// Stacks the two domains.
@@ -157,6 +159,7 @@ impl Domains {
             .iter()
             .find(|kept| kept.key == key)
             .and_then(|kept| kept.value.clone().downcast().ok());
+        self.made.fetch_add(usize::from(kept.is_none()), Ordering::Relaxed);
         // The lock is not held meanwhile: a waiting thread could be the one that `make` has handed work to.
         let value = kept.map_or_else(|| make().map(Arc::new), Ok)?;
         let mut store = self.store();
@@ -174,6 +177,11 @@ impl Domains {
         let mut shared = std::mem::take(&mut *self.store());
         shared.retain(|kept| !kept.uses_labels && labels.len() == self.labels.len());
         Ok(Self { shared: Mutex::new(shared), ..Self::new(self.rows, labels)? })
+    }
+
+    /// How many pieces of shared work have been made so far, as opposed to reused.
+    pub fn pieces_made(&self) -> usize {
+        self.made.load(Ordering::Relaxed)
     }
 
     /// Frees all but the `count` pieces of shared work that were used last.
@@ -199,6 +207,7 @@ mod tests {
             [by_rows(&domains, "a", 1), by_rows(&domains, "b", 2), by_rows(&domains, "a", 3)],
             [1, 2, 1]
         );
+        assert_eq!(domains.pieces_made(), 2);
         domains.keep_recent(1);
         assert_eq!([by_rows(&domains, "a", 4), by_rows(&domains, "b", 5)], [1, 5]);
 

@@ -23,6 +23,7 @@ mod checksum;
 mod document;
 mod experiment;
 mod inputs;
+mod lanes;
 mod plan;
 mod pool;
 mod results;

@@ -10,6 +10,8 @@ use transom_core::{Context, Domains, Error, Result, Settings};
 use transom_eval::validation::{Circular, Holdout};
 
 use crate::experiment::Variant;
+use crate::lanes::{Lanes, side_by_side};
+use crate::plan::Fit;
 use crate::stored::{Measures, Outcome, Record, Selection, Validation};
 use crate::{Group, Plan, checksum};
 
@@ -18,7 +20,7 @@ const KEPT: usize = 12;
 
 impl Plan {
     /// Fits each cell of `group`, and hands its record to `finished`. A fit that fails gives a record too.
-    /// `context` can cancel the work; seeds come from the cells.
+    /// `context` can cancel the work; seeds come from the cells. It uses as many threads as rayon's current pool.
     pub fn run(
         &self,
         group: &Group,
@@ -30,46 +32,87 @@ impl Plan {
             self.experiment.tasks.iter().position(|task| task.name == group.task).ok_or_else(foreign)?;
         let task = &self.experiment.tasks[index];
         let (problem, truth) = self.inputs.admit(task, &self.experiment.data[task.data])?;
-        let mut runner = Runner { problem, truth, stage: None };
-        for &cell in &group.cells {
-            context.check()?;
+        let job = |&cell: &usize| {
             let fit = self.fits.get(cell).filter(|fit| fit.task == index).ok_or_else(foreign)?;
             let variant = &self.experiment.variants[fit.variant];
             let setup = &variant.setups[task.data];
-            let (settings, context) = (&setup.settings[fit.point], context.inner(fit.seed));
-            let steps = runner.problem.steps(variant.method, setup.preprocess.as_deref());
-            let (outcome, notices) = match guarded(|| runner.measure(variant, settings, &steps, &context)) {
-                Ok((measures, notices)) => (Outcome::Measured(measures), notices),
-                Err(Error::Cancelled) => return Err(Error::Cancelled),
-                Err(error) => (Outcome::Failed(error.to_string()), Vec::new()),
-            };
-            runner.keep(if self.experiment.share { KEPT } else { 0 });
-            finished(Record {
-                key: fit.key.clone(),
-                task: task.name.clone(),
-                method: variant.method.name.to_owned(),
-                seed: fit.seed,
-                settings: format!("{settings} preprocess={}", Step::names(&steps).join(","))
-                    .trim()
-                    .to_owned(),
-                outcome,
-                notices,
+            let steps = problem.steps(variant.method, setup.preprocess.as_deref());
+            Ok(Job { task: &task.name, fit, variant, settings: &setup.settings[fit.point], steps })
+        };
+        let jobs: Vec<Job> = group.cells.iter().map(job).collect::<Result<_>>()?;
+
+        let (mut rest, mut lanes, mut stage) = (&jobs[..], Lanes::default(), None::<Stage>);
+        while let Some(job) = rest.first() {
+            let batch =
+                stage.as_ref().and_then(|stage| Some((stage, lanes.batch(rest, stage.domains().shape())?)));
+            if let Some((stage, (batch, count))) = batch {
+                let work = |job: &Job| job.record(context, |context| stage.fit(job, &truth, count, context));
+                side_by_side(batch, count, work, &mut finished)?;
+                rest = &rest[batch.len()..];
+                continue;
+            }
+            let made = |stage: &Option<Stage>| stage.as_ref().map(|stage| stage.domains().pieces_made());
+            let before = made(&stage);
+            let record = job.record(context, |context| {
+                problem.check_memory(job.variant.method, job.settings, &job.steps)?;
+                let stage = Stage::reuse(&mut stage, &problem, &job.steps, context)?;
+                let mut found = stage.fit(job, &truth, 1, context)?;
+                found.measures.validations = stage.validate(job, &found.predicted, context)?;
+                Ok(found)
             })?;
+            if self.experiment.share {
+                lanes.observe(job, record.measures().is_some(), made(&stage) != before);
+            }
+            stage.iter().for_each(|stage| stage.keep(if self.experiment.share { KEPT } else { 0 }));
+            finished(record)?;
+            rest = &rest[1..];
         }
         Ok(())
     }
 }
 
-/// Turns a panic into an error, so that a bug in one method does not end a long run.
-fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(work))
-        .unwrap_or_else(|_| Err(Error::failed("the method crashed, which is a bug")))
+/// A cell, ready to be fitted.
+pub(crate) struct Job<'a> {
+    task: &'a str,
+    pub fit: &'a Fit,
+    pub variant: &'a Variant,
+    pub settings: &'a Settings,
+    steps: Vec<Step>,
 }
 
-struct Runner {
-    problem: Problem,
-    truth: Truth,
-    stage: Option<Stage>,
+struct Found {
+    measures: Measures,
+    predicted: Vec<usize>,
+    notices: Vec<String>,
+}
+
+impl Job<'_> {
+    /// Whether the two are points of one grid, with one seed.
+    pub fn is_sibling(&self, other: &Self) -> bool {
+        (self.fit.variant, self.fit.seed) == (other.fit.variant, other.fit.seed)
+    }
+
+    /// The record of `work`, even if it fails or panics: a bug in one method must not end a long run.
+    fn record(&self, context: &Context, work: impl FnOnce(&Context) -> Result<Found>) -> Result<Record> {
+        context.check()?;
+        let (outcome, notices) = match catch_unwind(AssertUnwindSafe(|| work(&context.inner(self.fit.seed))))
+        {
+            Ok(Ok(found)) => (Outcome::Measured(found.measures), found.notices),
+            Ok(Err(Error::Cancelled)) => return Err(Error::Cancelled),
+            Ok(Err(error)) => (Outcome::Failed(error.to_string()), Vec::new()),
+            Err(_) => (Outcome::Failed("the method crashed, which is a bug".to_owned()), Vec::new()),
+        };
+        let settings = format!("{} preprocess={}", self.settings, Step::names(&self.steps).join(","));
+        Ok(Record {
+            key: self.fit.key.clone(),
+            task: self.task.to_owned(),
+            method: self.variant.method.name.to_owned(),
+            seed: self.fit.seed,
+            settings: settings.trim().to_owned(),
+            outcome,
+            notices,
+        })
+    }
 }
 
 /// The task under one preprocessing.
@@ -82,58 +125,6 @@ struct Stage {
     circular: Circular,
     /// The split for importance weighting, and its seed.
     holdout: Option<(u64, Holdout)>,
-}
-
-impl Runner {
-    fn measure(
-        &mut self,
-        variant: &Variant,
-        settings: &Settings,
-        steps: &[Step],
-        context: &Context,
-    ) -> Result<(Measures, Vec<String>)> {
-        self.problem.check_memory(variant.method, settings, steps)?;
-        let stage = Stage::reuse(&mut self.stage, &self.problem, steps, context)?;
-        let start = Instant::now();
-        let model = stage.prepared.fit(variant.method, settings, context)?;
-        let predicted = stage.prepared.predict_target(&model, context)?.classes;
-        let fit_seconds = stage.seconds + start.elapsed().as_secs_f64();
-
-        let mut validations = BTreeMap::new();
-        let fit = |domains: &Domains| (variant.method.fit)(domains, settings, &context.inner(context.seed()));
-        for &selection in &variant.entry.selections {
-            let start = Instant::now();
-            let score = match selection {
-                Selection::Fixed | Selection::Oracle => continue,
-                Selection::Circular => stage.circular.score(stage.prepared.domains(), &predicted, fit),
-                Selection::ImportanceWeighted => {
-                    stage.holdout(context).and_then(|holdout| Ok(holdout.score(&*fit(holdout.domains())?)))
-                }
-            };
-            let score = score.map_err(|error| error.at(format!("{} validation", selection.name())))?;
-            validations.insert(selection, Validation { score, seconds: start.elapsed().as_secs_f64() });
-        }
-
-        let scores = self.truth.score(&predicted);
-        let predictions = checksum::of_text(&format!("{predicted:?}"))[..16].to_owned();
-        let measures = Measures {
-            accuracy: scores.accuracy,
-            macro_f1: scores.macro_f1,
-            fit_seconds,
-            predictions,
-            validations,
-        };
-        Ok((measures, model.notices().to_vec()))
-    }
-
-    /// Frees all but the `count` pieces of shared work that were used last.
-    fn keep(&self, count: usize) {
-        if let Some(stage) = &self.stage {
-            let holdout = stage.holdout.as_ref().map(|(_, holdout)| holdout.domains());
-            let all = [Some(stage.prepared.domains()), stage.circular.domains(), holdout];
-            all.into_iter().flatten().for_each(|domains| domains.keep_recent(count));
-        }
-    }
 }
 
 impl Stage {
@@ -151,22 +142,69 @@ impl Stage {
         }
         let start = Instant::now();
         let prepared = problem.clone().prepare(steps, context)?;
-        let seconds = start.elapsed().as_secs_f64();
-        Ok(slot.insert(Self {
-            steps: steps.to_vec(),
-            seed,
-            prepared,
-            seconds,
-            circular: Circular::default(),
-            holdout: None,
-        }))
+        let (seconds, circular) = (start.elapsed().as_secs_f64(), Circular::default());
+        Ok(slot.insert(Self { steps: steps.to_vec(), seed, prepared, seconds, circular, holdout: None }))
+    }
+
+    fn domains(&self) -> &Domains {
+        self.prepared.domains()
+    }
+
+    /// Fits, predicts and scores. The time is divided among the `lanes` that run at once.
+    fn fit(&self, job: &Job, truth: &Truth, lanes: usize, context: &Context) -> Result<Found> {
+        let start = Instant::now();
+        let model = self.prepared.fit(job.variant.method, job.settings, context)?;
+        let predicted = self.prepared.predict_target(&model, context)?.classes;
+        let fit_seconds = self.seconds + start.elapsed().as_secs_f64() / lanes as f64;
+        let scores = truth.score(&predicted);
+        let measures = Measures {
+            accuracy: scores.accuracy,
+            macro_f1: scores.macro_f1,
+            fit_seconds,
+            predictions: checksum::of_text(&format!("{predicted:?}"))[..16].to_owned(),
+            validations: BTreeMap::new(),
+        };
+        Ok(Found { measures, predicted, notices: model.notices().to_vec() })
+    }
+
+    /// The label-free scores that the job's variant selects by.
+    fn validate(
+        &mut self,
+        job: &Job,
+        predicted: &[usize],
+        context: &Context,
+    ) -> Result<BTreeMap<Selection, Validation>> {
+        let mut validations = BTreeMap::new();
+        let fit = |domains: &Domains| {
+            (job.variant.method.fit)(domains, job.settings, &context.inner(context.seed()))
+        };
+        for &selection in &job.variant.entry.selections {
+            let start = Instant::now();
+            let score = match selection {
+                Selection::Fixed | Selection::Oracle => continue,
+                Selection::Circular => self.circular.score(self.prepared.domains(), predicted, fit),
+                Selection::ImportanceWeighted => {
+                    self.holdout(context).and_then(|holdout| Ok(holdout.score(&*fit(holdout.domains())?)))
+                }
+            };
+            let score = score.map_err(|error| error.at(format!("{} validation", selection.name())))?;
+            validations.insert(selection, Validation { score, seconds: start.elapsed().as_secs_f64() });
+        }
+        Ok(validations)
     }
 
     fn holdout(&mut self, context: &Context) -> Result<&Holdout> {
         let holdout = match self.holdout.take().filter(|(seed, _)| *seed == context.seed()) {
             Some(holdout) => holdout,
-            None => (context.seed(), Holdout::new(self.prepared.domains(), context)?),
+            None => (context.seed(), Holdout::new(self.domains(), context)?),
         };
         Ok(&self.holdout.insert(holdout).1)
+    }
+
+    /// Frees all but the `count` pieces of shared work that were used last.
+    fn keep(&self, count: usize) {
+        let holdout = self.holdout.as_ref().map(|(_, holdout)| holdout.domains());
+        let all = [Some(self.domains()), self.circular.domains(), holdout];
+        all.into_iter().flatten().for_each(|domains| domains.keep_recent(count));
     }
 }

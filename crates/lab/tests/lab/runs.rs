@@ -47,6 +47,19 @@ fn sharing_work_changes_no_prediction_and_no_score_of_any_method() {
 }
 
 #[test]
+fn fits_that_run_side_by_side_give_what_they_give_alone() {
+    let grid = "grid = { rules = [1, 2], dim = [1, 2, 3], alpha = [0.1, 1, 10, 100] }";
+    let run = |threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| {
+            Bench::new().run(&format!("seeds = [0, 1]\n{PAIR}[[method]]\nname = 'fimr'\n{grid}")).0
+        })
+    };
+    let (alone, overlapping) = (run(1), run(3));
+    assert_eq!((predictions(&alone).len(), predictions(&alone)), (98, predictions(&overlapping)));
+}
+
+#[test]
 fn shuffling_the_targets_labels_changes_no_prediction_and_no_label_free_choice() {
     let (bench, text) = (Bench::new(), format!("{PAIR}tasks = ['a-b']\n{SEARCH}"));
     let (honest, _) = bench.run(&text);
