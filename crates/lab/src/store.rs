@@ -81,6 +81,8 @@ impl Store {
     /// Brings `results.csv` up to date, and returns the results of every shard in the folder.
     pub fn finish(mut self) -> Result<Results> {
         self.gather()?;
+        // Closing the log would leave it locked while a worker that was forked meanwhile lives.
+        self.log.unlock().ok();
         Ok(self.results)
     }
 
