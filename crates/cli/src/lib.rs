@@ -61,6 +61,5 @@ pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
 }
 
 fn in_pool(threads: Option<u16>, work: impl FnOnce() -> Result<()> + Send) -> Result<()> {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0).into()).stack_size(8 << 20);
-    pool.build().map_err(|error| Error::failed(format!("cannot start threads: {error}")))?.install(work)
+    transom::thread_pool(threads.unwrap_or(0).into())?.install(work)
 }

@@ -23,6 +23,7 @@ use transom_core::{Domain, Error, Result};
 pub use arrays::{Array, Entry};
 use format::Contents;
 pub use hint::{Hint, KnownColumn};
+pub use text::is_missing;
 pub use write::{
     AtomicFile, PredictionWriter, check_matrix_path, csv_text, discard_drafts, write_atomic, write_csv,
     write_matrix,

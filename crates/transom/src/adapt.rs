@@ -24,6 +24,14 @@ impl Options {
         let settings = method.configure(settings)?;
         Ok(Self { method, settings, preprocess: None, columns: ColumnChoices::default() })
     }
+
+    /// Passes the gate, settles the preprocessing, and refuses a fit that would not have enough memory.
+    fn admit(&self, source: Table, target: Table) -> Result<(Problem, Option<Truth>, Vec<Step>)> {
+        let (problem, truth) = admit(source, target, &self.columns)?;
+        let steps = problem.steps(self.method, self.preprocess.as_deref());
+        problem.check_memory(self.method, &self.settings, &steps)?;
+        Ok((problem, truth, steps))
+    }
 }
 
 /// The result of [`adapt`].
@@ -43,13 +51,17 @@ pub struct Outcome {
     pub baseline: Option<Scores>,
 }
 
+/// The model that [`adapt`] would give, with nothing predicted or scored.
+pub fn fit(source: Table, target: Table, options: &Options, context: &Context) -> Result<Model> {
+    let (problem, _, steps) = options.admit(source, target)?;
+    problem.prepare(&steps, context)?.fit(options.method, &options.settings, context)
+}
+
 /// Fits a method to a labelled source and a target, predicts the target, and scores that if it has labels.
 pub fn adapt(source: Table, target: Table, options: &Options, context: &Context) -> Result<Outcome> {
-    let Options { method, settings, preprocess, columns } = options;
+    let Options { method, settings, preprocess, .. } = options;
     let start = Instant::now();
-    let (problem, truth) = admit(source, target, columns)?;
-    let steps = problem.steps(method, preprocess.as_deref());
-    problem.check_memory(method, settings, &steps)?;
+    let (problem, truth, steps) = options.admit(source, target)?;
     let checking = start.elapsed();
 
     // The baseline goes first, so that its copy of the data is gone before the fit needs room.

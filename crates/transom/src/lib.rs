@@ -19,22 +19,28 @@
 //!
 //! Its stages are public, so that several fits can share work: [`admit`] turns tables into a
 //! [`Problem`], [`Problem::prepare`] preprocesses it, and [`Prepared::fit`] gives a [`Model`].
+//! [`Learner`] and [`Classifier`] offer the same through linfa's traits.
 
 mod adapt;
 mod gate;
+mod learner;
 pub mod limits;
 mod methods;
 mod model;
 mod pipeline;
 mod scores;
+mod threads;
 
-pub use adapt::{Options, Outcome, adapt};
+pub use adapt::{Options, Outcome, adapt, fit};
 pub use gate::{ColumnChoices, Field, Role, Schema, admit, column, table};
-pub use methods::{baseline, default_method, is_deep, method, methods};
+pub use learner::{Classifier, FitError, Learner};
+pub use methods::{baseline, declaration, default_method, is_deep, method, methods};
 pub use model::{Feed, Model, Predictions};
 pub use pipeline::{Prepared, Problem};
 pub use scores::{Scores, Truth};
+pub use threads::thread_pool;
 
+pub use linfa;
 pub use ndarray;
 pub use transom_core::preprocess::{Preprocessor, Step};
 pub use transom_core::table::{Column, Labels, Table};

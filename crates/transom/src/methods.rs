@@ -1,6 +1,7 @@
 //! The one list of methods.
 
-use transom_core::{Error, Method, Result, did_you_mean};
+use serde_json::{Value, json};
+use transom_core::{Error, Method, Range, Result, Setting, did_you_mean};
 
 /// The first is the default.
 static METHODS: &[&Method] = &[
@@ -53,5 +54,27 @@ pub fn method(name: &str) -> Result<&'static Method> {
         } else {
             format!("unknown method '{name}'; {}", did_you_mean(name, methods().map(|method| method.name)))
         })
+    })
+}
+
+/// A method's names and settings as JSON, for other programs and for the Python package.
+pub fn declaration(method: &Method) -> Value {
+    let setting = |setting: &Setting| {
+        let range = match setting.range {
+            Range::Count(min, max) => json!({ "type": "integer", "min": min, "max": max }),
+            Range::Real(min, max) => json!({ "type": "number", "min": min, "max": max }),
+            Range::Choice(choices) => json!({ "type": "choice", "choices": choices }),
+            Range::Text => json!({ "type": "text" }),
+        };
+        let default = setting.parse(setting.default).ok();
+        json!({ "name": setting.name, "default": default, "range": range, "help": setting.help })
+    };
+    json!({
+        "name": method.name,
+        "title": method.title,
+        "summary": method.summary,
+        "seeded": method.seeded,
+        "deep": is_deep(method.name),
+        "settings": method.settings.iter().map(setting).collect::<Value>(),
     })
 }

@@ -1,8 +1,8 @@
 //! `transom methods`.
 
-use serde_json::{Value, json};
-use transom::{Method, Result};
-use transom_core::{Range, Setting};
+use serde_json::Value;
+use transom::{Method, Result, declaration};
+use transom_core::Setting;
 
 use crate::console::Console;
 use crate::layout;
@@ -30,10 +30,10 @@ pub struct Args {
 
 pub fn run(args: Args, console: &Console) -> Result<()> {
     console.print(match args.method.as_deref().map(transom::method).transpose()? {
-        Some(method) if args.json => format!("{:#}", as_json(method)),
+        Some(method) if args.json => format!("{:#}", declaration(method)),
         Some(method) if args.markdown => as_markdown(method),
         Some(method) => as_text(method),
-        None if args.json => format!("{:#}", transom::methods().map(as_json).collect::<Value>()),
+        None if args.json => format!("{:#}", transom::methods().map(declaration).collect::<Value>()),
         None if args.markdown => reference(),
         None => list(),
     })
@@ -62,26 +62,6 @@ fn as_text(method: &Method) -> String {
         }
     };
     format!("{} ({}): {}\n\n{settings}", method.name, method.title, method.summary)
-}
-
-fn as_json(method: &Method) -> Value {
-    let setting = |setting: &Setting| {
-        let range = match setting.range {
-            Range::Count(min, max) => json!({ "type": "integer", "min": min, "max": max }),
-            Range::Real(min, max) => json!({ "type": "number", "min": min, "max": max }),
-            Range::Choice(choices) => json!({ "type": "choice", "choices": choices }),
-            Range::Text => json!({ "type": "text" }),
-        };
-        let default = setting.parse(setting.default).ok();
-        json!({ "name": setting.name, "default": default, "range": range, "help": setting.help })
-    };
-    json!({
-        "name": method.name,
-        "title": method.title,
-        "summary": method.summary,
-        "seeded": method.seeded,
-        "settings": method.settings.iter().map(setting).collect::<Value>(),
-    })
 }
 
 /// The page docs/settings.md.

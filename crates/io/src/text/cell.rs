@@ -7,6 +7,7 @@ const MISSING: [&str; 12] =
 const MISSING_NUMBER: [&str; 12] =
     ["na", "n/a", "n.a.", "nan", "-nan", "null", "none", "missing", "-", "--", ".", "\\n"];
 
+/// Whether a trimmed cell of text marks a missing value.
 pub fn is_missing(cell: &[u8]) -> bool {
     cell.len() <= 4 && MISSING.iter().any(|marker| marker.as_bytes() == cell)
 }

@@ -19,27 +19,34 @@ const LARGEST: f64 = 1e150;
 pub struct Feed<'a> {
     model: &'a Model,
     context: &'a Context,
+    scaling: Domain,
     origin: String,
     repairs: Repairs,
 }
 
 impl<'a> Feed<'a> {
     pub(super) fn new(model: &'a Model, context: &'a Context) -> Self {
-        Self { model, context, origin: String::new(), repairs: Repairs::default() }
+        Self { model, context, scaling: Domain::Target, origin: String::new(), repairs: Repairs::default() }
+    }
+
+    /// Preprocesses the rows to predict by this domain's statistics, as for held-out source rows.
+    pub fn scaled_as(mut self, domain: Domain) -> Self {
+        self.scaling = domain;
+        self
     }
 
     /// As [`Model::predict`].
     pub fn predict(&mut self, table: &Table) -> Result<Predictions> {
         let (fitted, mut predictions) = (self.model.fitted(), Predictions::default());
         let scores = |rows: Matrix| fitted.probabilities(rows.view());
-        self.pass(table, Domain::Target, scores, |scores| predictions.extend(scores.view()))?;
+        self.pass(table, self.scaling, scores, |scores| predictions.extend(scores.view()))?;
         Ok(predictions)
     }
 
     /// As [`Model::probabilities`].
     pub fn probabilities(&mut self, table: &Table) -> Result<Matrix> {
         let fitted = self.model.fitted();
-        self.gather(table, Domain::Target, |rows| fitted.probabilities(rows.view()))
+        self.gather(table, self.scaling, |rows| fitted.probabilities(rows.view()))
     }
 
     /// As [`Model::transform`].
