@@ -1,0 +1,152 @@
+//! A fitted model. Classes are in the engine's order, which the estimators translate.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use numpy::{PyArray1, PyArray2};
+use pyo3::prelude::*;
+use pyo3::types::PyType;
+use serde_json::json;
+use transom::{Domain, Matrix, Options, Role, Step, Truth};
+
+use crate::table::{Labels, Table, to_array};
+use crate::work::{self, raise};
+
+/// What to fit, as the command line would spell it.
+#[derive(FromPyObject)]
+pub struct Request {
+    method: String,
+    settings: Vec<(String, String)>,
+    preprocess: Option<String>,
+    pub seed: u64,
+    pub threads: Option<usize>,
+}
+
+impl Request {
+    pub fn options(&self) -> transom::Result<Options> {
+        let settings: Vec<_> = self.settings.iter().map(|(name, value)| (&**name, &**value)).collect();
+        let preprocess = self.preprocess.as_deref().map(Step::parse_list).transpose()?;
+        Ok(Options { preprocess, ..Options::new(transom::method(&self.method)?, &settings)? })
+    }
+}
+
+#[pyclass(frozen, module = "transom._engine")]
+pub struct Model(pub Arc<transom::Model>);
+
+#[pymethods]
+impl Model {
+    /// Reads a model file's contents.
+    #[new]
+    fn new(py: Python, bytes: &[u8]) -> PyResult<Self> {
+        let bytes = bytes.to_vec();
+        work::run(py, None, 0, move |_| transom::Model::from_bytes(&bytes).map(Arc::new)).map(Self)
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyType>, (Vec<u8>,))> {
+        Ok((py.get_type::<Self>(), (py.detach(|| self.0.to_bytes()).map_err(raise)?,)))
+    }
+
+    #[staticmethod]
+    fn load(py: Python, path: PathBuf) -> PyResult<Self> {
+        work::run(py, None, 0, move |_| transom::Model::load(path).map(Arc::new)).map(Self)
+    }
+
+    fn save(&self, py: Python, path: PathBuf) -> PyResult<()> {
+        py.detach(|| self.0.save(path)).map_err(raise)
+    }
+
+    #[staticmethod]
+    fn fit(py: Python, request: Request, source: Table, labels: Labels, target: Table) -> PyResult<Self> {
+        let options = request.options().map_err(raise)?;
+        let (source, target) = (source.copy()?.with_labels(labels.copy()?), target.copy()?);
+        work::run(py, request.threads, request.seed, move |context| {
+            let model = transom::fit(source, target, &options, context)?;
+            model.notices().iter().for_each(|notice| context.notice(notice));
+            Ok(Self(Arc::new(model)))
+        })
+    }
+
+    /// All but the numbers, as JSON.
+    fn facts(&self) -> String {
+        let (model, schema) = (&self.0, self.0.schema());
+        let inputs = || schema.fields().iter().filter(|field| field.role != Role::Label);
+        let settings: serde_json::Map<_, _> =
+            model.settings().iter().map(|(name, value)| (name.to_owned(), json!(value))).collect();
+        let facts = json!({
+            "method": model.method().name,
+            "settings": settings,
+            "preprocess": Step::names(model.preprocessor().steps()),
+            "seed": model.seed(),
+            "classes": model.classes(),
+            "width": inputs().count(),
+            "names": schema.has_names().then(|| inputs().map(|field| &field.name).collect::<Vec<_>>()),
+            "notices": model.notices(),
+            "curves": model.curves(),
+        });
+        facts.to_string()
+    }
+
+    fn describe(&self, py: Python) -> PyResult<Vec<String>> {
+        let model = self.0.clone();
+        work::run(py, None, 0, move |_| Ok(model.describe()))
+    }
+
+    /// The number of columns that `transform` gives.
+    fn dimensions(&self, py: Python) -> PyResult<usize> {
+        let (model, row) = (self.0.clone(), Matrix::zeros((1, self.0.feature_names().len())));
+        work::run(py, None, 0, move |_| Ok(model.fitted().transform(row.view(), Domain::Target).ncols()))
+    }
+
+    fn predict<'py>(
+        &self,
+        py: Python<'py>,
+        rows: Table,
+        source: bool,
+        threads: Option<usize>,
+    ) -> PyResult<Bound<'py, PyArray1<usize>>> {
+        let (model, rows) = (self.0.clone(), rows.copy()?);
+        let predictions = work::run(py, threads, 0, move |context| {
+            model.feed(context).scaled_as(domain(source)).predict(&rows)
+        })?;
+        Ok(PyArray1::from_vec(py, predictions.classes))
+    }
+
+    fn probabilities<'py>(
+        &self,
+        py: Python<'py>,
+        rows: Table,
+        source: bool,
+        threads: Option<usize>,
+    ) -> PyResult<Bound<'py, PyArray2<f64>>> {
+        let (model, rows) = (self.0.clone(), rows.copy()?);
+        let scores = work::run(py, threads, 0, move |context| {
+            model.feed(context).scaled_as(domain(source)).probabilities(&rows)
+        })?;
+        to_array(py, scores)
+    }
+
+    fn transform<'py>(
+        &self,
+        py: Python<'py>,
+        rows: Table,
+        source: bool,
+        threads: Option<usize>,
+    ) -> PyResult<Bound<'py, PyArray2<f64>>> {
+        let (model, rows) = (self.0.clone(), rows.copy()?);
+        to_array(
+            py,
+            work::run(py, threads, 0, move |context| model.transform(&rows, domain(source), context))?,
+        )
+    }
+
+    /// The class of each label: -1 if it is missing, and past the model's classes if the source lacks it.
+    fn classes_of<'py>(&self, py: Python<'py>, labels: Labels) -> PyResult<Bound<'py, PyArray1<isize>>> {
+        let truth = Truth::new(self.0.classes(), &labels.copy()?)
+            .ok_or_else(|| raise(transom::Error::input("y: the labels are all missing")))?;
+        Ok(PyArray1::from_iter(py, truth.codes().iter().map(|code| code.map_or(-1, |code| code as isize))))
+    }
+}
+
+fn domain(source: bool) -> Domain {
+    if source { Domain::Source } else { Domain::Target }
+}

@@ -1,0 +1,80 @@
+//! Rules, explanations and reports.
+
+use std::path::PathBuf;
+
+use pyo3::prelude::*;
+use serde_json::{Value, json};
+use transom::Error;
+use transom_lab::table::{Format, render};
+use transom_lab::{Results, Summary};
+use transom_report::{Rules, experiment_page, fit_facts, fit_page, layout, rules_page};
+
+use crate::model::{Model, Request};
+use crate::table::{Labels, Table};
+use crate::work::{self, raise};
+
+/// Text, JSON, and a page if there is one.
+type Report = (String, String, Option<String>);
+
+#[pyfunction]
+pub fn rules_report(py: Python, model: &Model) -> PyResult<Report> {
+    let model = model.0.clone();
+    work::run(py, None, 0, move |_| {
+        let rules = Rules::of(&model)?;
+        Ok((rules.text(), rules.json().to_string(), Some(rules_page(&rules).html())))
+    })
+}
+
+/// Explains the row of that number, from 1.
+#[pyfunction]
+pub fn row_report(py: Python, model: &Model, rows: Table, row: usize) -> PyResult<Report> {
+    let (model, rows) = (model.0.clone(), rows.copy()?);
+    work::run(py, None, 0, move |context| {
+        let explanation = Rules::of(&model)?.explain(&rows, row, context)?;
+        Ok((explanation.text(), explanation.json().to_string(), None))
+    })
+}
+
+#[pyfunction]
+pub fn fit_report(
+    py: Python,
+    request: Request,
+    source: Table,
+    labels: Labels,
+    target: Table,
+    truth: Option<Labels>,
+) -> PyResult<Report> {
+    let options = request.options().map_err(raise)?;
+    let source = source.copy()?.with_labels(labels.copy()?);
+    let target = transom::Table { labels: truth.map(Labels::copy).transpose()?, ..target.copy()? };
+    work::run(py, request.threads, request.seed, move |context| {
+        let outcome = transom::adapt(source, target, &options, context)?;
+        let accuracy = |scores: &Option<transom::Scores>| scores.as_ref().map(|scores| scores.accuracy);
+        let data: Value = json!({
+            "accuracy": accuracy(&outcome.scores),
+            "baseline_accuracy": accuracy(&outcome.baseline),
+            "fit_seconds": outcome.fit_seconds,
+        });
+        let text = layout::columns(&fit_facts(&outcome), 2);
+        Ok((text, data.to_string(), Some(fit_page(&outcome, context)?.html())))
+    })
+}
+
+#[pyfunction]
+pub fn experiment_report(py: Python, folders: Vec<PathBuf>, against: Option<String>) -> PyResult<Report> {
+    work::run(py, None, 0, move |_| {
+        let results = Results::read(&folders)?;
+        if let Some(missing) = results.missing() {
+            return Err(Error::input(missing));
+        }
+        let summary = Summary::new(&results, against.as_deref())?;
+        let page = experiment_page(&results, &summary).html();
+        Ok((render(&summary, Format::Terminal)?, json!(results.rows()).to_string(), Some(page)))
+    })
+}
+
+/// Writes a file whole or not at all.
+#[pyfunction]
+pub fn write(py: Python, path: PathBuf, text: &str) -> PyResult<()> {
+    py.detach(|| transom_io::write_atomic(path, text)).map_err(raise)
+}

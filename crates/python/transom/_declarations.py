@@ -1,0 +1,99 @@
+"""From the engine's list of methods to parameters, docstrings and type stubs.
+
+As a script, this writes the stubs beside itself:
+
+    cargo run --release -- methods --json | python crates/python/transom/_declarations.py
+"""
+
+import json
+import keyword
+import sys
+import textwrap
+from pathlib import Path
+from typing import Any, NamedTuple
+
+
+class Parameter(NamedTuple):
+    """A keyword argument of an estimator."""
+
+    name: str
+    type: str
+    default: object
+    help: str
+
+
+COMMON = [
+    Parameter(
+        "preprocess",
+        "str | Sequence[str] | None",
+        None,
+        'Steps in place of the method\'s default ones, such as "l1,zscore", "pca:50" or "none".',
+    ),
+    Parameter("random_state", "int | RandomState | None", 0, "The seed. The same one gives the same result."),
+    Parameter("n_jobs", "int | None", None, "Threads; by default, one per core. Results do not depend on it."),
+]
+
+STUB_HEADER = """\
+# Written by _declarations.py from the engine's list of methods. Do not edit.
+from collections.abc import Sequence
+from typing import Literal
+
+from numpy.random import RandomState
+
+from ._estimator import Estimator
+"""
+
+
+class Method:
+    """One entry of `transom methods --json`."""
+
+    def __init__(self, declared: dict[str, Any]) -> None:
+        self.name: str = declared["name"]
+        self.title: str = declared["title"]
+        self.summary: str = declared["summary"]
+        self.deep: bool = declared["deep"]
+        self.settings = {setting["name"]: _parameter(setting) for setting in declared["settings"]}
+        self.parameters = [*self.settings.values(), *COMMON]
+
+    def docstring(self) -> str:
+        lines = [*textwrap.wrap(f"{self.summary}.", 108), "", "Parameters", "----------"]
+        for name, kind, default, text in self.parameters:
+            lines += textwrap.wrap(f"{name} : {kind}, default={_literal(default)}", 112)
+            lines += textwrap.wrap(text, 112, initial_indent="    ", subsequent_indent="    ")
+        return "\n".join(lines) + "\n"
+
+    def stub(self) -> str:
+        arguments = [f"    {name}: {kind} = {_literal(default)}," for name, kind, default, _ in self.parameters]
+        body = [f'"""{self.docstring()}"""', "", "def __init__(", "    self,", "    *,", *arguments, ") -> None: ..."]
+        return f"class {self.title}(Estimator):\n" + textwrap.indent("\n".join(body), "    ") + "\n"
+
+
+def _parameter(setting: dict[str, Any]) -> Parameter:
+    name, values, text = setting["name"].replace("-", "_"), setting["range"], f"{setting['help']}."
+    if values["type"] == "choice":
+        kind = f"Literal[{', '.join(map(_literal, values['choices']))}]"
+    elif values["type"] == "text":
+        kind = "str"
+    else:
+        kind = "int" if values["type"] == "integer" else "float"
+        kind += ' | Literal["auto"]' if setting["default"] == "auto" else ""
+        text += f" From {values['min']:g} to {values['max']:g}."
+    return Parameter(f"{name}_" if keyword.iskeyword(name) else name, kind, setting["default"], text)
+
+
+def _literal(value: object) -> str:
+    return json.dumps(value) if isinstance(value, str) else repr(value).replace("e+", "e")
+
+
+def stubs(methods: list[Method]) -> dict[str, str]:
+    """The text of each stub file. A build with no deep methods has nothing to say about theirs."""
+    files: dict[str, str] = {}
+    for method in methods:
+        name = "_deep_methods.pyi" if method.deep else "_methods.pyi"
+        files[name] = f"{files.get(name, STUB_HEADER)}\n{method.stub()}"
+    return files
+
+
+if __name__ == "__main__":
+    for file, stub in stubs([Method(declared) for declared in json.load(sys.stdin)]).items():
+        Path(__file__).with_name(file).write_text(stub, encoding="utf-8")

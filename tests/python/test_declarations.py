@@ -1,0 +1,32 @@
+"""The classes, docstrings and stubs that derive from the list of methods."""
+
+import inspect
+import json
+
+import transom
+from support import ROOT, command
+from transom._declarations import stubs
+
+
+def test_each_method_has_a_documented_class() -> None:
+    listed = json.loads(command("methods", "--json").stdout)
+    assert list(transom.methods()) == [method["name"] for method in listed]
+    for method in listed:
+        estimator = getattr(transom, method["title"])
+        parameters = list(inspect.signature(estimator).parameters.values())[:-3]
+        assert [parameter.default for parameter in parameters] == [own["default"] for own in method["settings"]]
+        assert all(f"\n{parameter.name} : " in estimator.__doc__ for parameter in parameters)
+        assert method["title"] in dir(transom)
+
+
+def test_no_setting_hides_a_method_or_a_common_parameter() -> None:
+    taken = {*dir(transom.Estimator), "preprocess", "random_state", "n_jobs"}
+    for estimator in transom.methods().values():
+        assert not taken & {parameter.name for parameter in estimator._method.settings.values()}
+
+
+def test_the_stubs_are_up_to_date() -> None:
+    remedy = "cargo run --release -- methods --json | python crates/python/transom/_declarations.py"
+    for name, text in stubs([estimator._method for estimator in transom.methods().values()]).items():
+        stored = (ROOT / "crates" / "python" / "transom" / name).read_text(encoding="utf-8")
+        assert stored == text, f"{name} is stale; run: {remedy}"

@@ -1,0 +1,25 @@
+"""The manual's Python and the example script run."""
+
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from support import ROOT
+
+
+def test_the_manual(tmp_path: Path) -> None:
+    """Its Python blocks are one script, which runs in a clone."""
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "python.md").read_text(encoding="utf-8"), re.DOTALL)
+    assert len(blocks) >= 5
+    for folder in "data", "examples":
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    (tmp_path / "manual.py").write_text("\n".join(blocks), encoding="utf-8")
+    subprocess.run([sys.executable, "manual.py"], cwd=tmp_path, check=True)
+
+
+def test_the_comparison(tmp_path: Path) -> None:
+    script = [sys.executable, str(ROOT / "examples" / "compare.py")]
+    printed = subprocess.run(script, cwd=tmp_path, check=True, capture_output=True, text=True).stdout
+    assert all(re.search(rf"^{name} .*\d\.\d", printed, re.MULTILINE) for name in ("transom", "skada", "own"))
