@@ -8,6 +8,10 @@ mod sweep;
 mod table;
 mod work;
 
+/// As in the program. Python's own memory is not affected.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[pyo3::pymodule]
 mod _engine {
     use std::ffi::OsString;

@@ -13,6 +13,10 @@ use transom::ndarray::{Array1, s};
 use transom::{ColumnChoices, Options};
 use transom_io::{Hint, read_table};
 
+/// Optional: it reuses the memory of large matrices, which makes small fits faster.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 type Labelled = Dataset<f64, usize, transom::ndarray::Ix1>;
 
 const SOURCE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../data/uci-digits.csv");
