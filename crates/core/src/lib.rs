@@ -7,6 +7,7 @@ mod domains;
 mod error;
 mod method;
 pub mod mmd;
+pub mod photo;
 pub mod preprocess;
 mod principal;
 mod settings;

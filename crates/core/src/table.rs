@@ -20,6 +20,8 @@ pub struct Table {
     pub open_ended: bool,
     /// How many rows of the file came before these, when it is read in chunks.
     pub rows_before: usize,
+    /// The values per instant, if rows are windows of a signal; otherwise 1.
+    pub channels: usize,
     /// What the reader has to tell the user.
     pub notices: Vec<String>,
 }
@@ -97,6 +99,7 @@ impl Table {
             columns: Vec::new(),
             labels: None,
             open_ended: false,
+            channels: 1,
             rows_before: 0,
             notices: Vec::new(),
         }

@@ -5,6 +5,7 @@
 
 mod arrays;
 mod columnar;
+mod folder;
 mod format;
 mod guard;
 mod hint;
@@ -34,6 +35,7 @@ pub fn split_spec(spec: &str) -> (PathBuf, Vec<String>) {
     let names_parts = |(path, names): &(&str, &str)| {
         !Path::new(spec).exists()
             && (Path::new(path).is_file()
+                || folder::is_many(path)
                 || Path::new(path).extension().is_some() && !names.contains(['/', '\\']))
     };
     match spec.rsplit_once(':').filter(names_parts) {
@@ -45,7 +47,16 @@ pub fn split_spec(spec: &str) -> (PathBuf, Vec<String>) {
     }
 }
 
-/// Reads a whole table from `file`, `file.mat:X`, `file.mat:X,y` or `file.xlsx:Sheet`.
+/// The files that [`read_table`] would read for `spec`: one, many for a folder or a pattern, or none if they are absent.
+pub fn files_of(spec: &str) -> Vec<PathBuf> {
+    match folder::Selection::parse(spec) {
+        Some(Ok(selection)) => selection.files(),
+        _ => Some(split_spec(spec).0).filter(|path| path.exists()).into_iter().collect(),
+    }
+}
+
+/// Reads a whole table from `file`, `file.mat:X`, `file.mat:X,y` or `file.xlsx:Sheet`, or from a folder of
+/// photos or recordings.
 pub fn read_table(spec: &str, hint: &Hint) -> Result<Table> {
     let mut whole = None;
     read(spec, hint, usize::MAX, &mut |table| {
@@ -76,6 +87,9 @@ fn read(
     chunk_cells: usize,
     each: &mut dyn FnMut(Table) -> Result<()>,
 ) -> Result<()> {
+    if let Some(selection) = folder::Selection::parse(spec) {
+        return selection?.read(hint, chunk_cells, each);
+    }
     let (path, names) = split_spec(spec);
     let origin = path.display().to_string();
     let located = |error: Error| error.at(&origin);

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 
@@ -12,6 +12,18 @@ pub(crate) fn of_text(text: &str) -> String {
 
 pub(crate) fn of_file(path: &Path) -> io::Result<String> {
     of_stream(File::open(path)?, |_| Ok(()))
+}
+
+/// The checksum of the file at `path`. For a folder or a pattern, that of its `files`' names and checksums.
+pub(crate) fn of_input(path: &Path, files: &[PathBuf]) -> io::Result<String> {
+    if path.is_file() {
+        return of_file(path);
+    }
+    let root = if path.is_dir() { path } else { path.parent().unwrap_or(path) };
+    let line = |file: &PathBuf| {
+        Ok(format!("{} {}\n", of_file(file)?, file.strip_prefix(root).unwrap_or(file).display()))
+    };
+    Ok(of_text(&files.iter().map(line).collect::<io::Result<String>>()?))
 }
 
 /// Hashes `reader` to its end, and hands each piece to `also`.

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use serde_json::{Value, json};
 use transom::{ColumnChoices, Labels, Problem, Table, Truth};
 use transom_core::{Error, Result, did_you_mean};
-use transom_io::{Hint, read_labels, read_table, split_spec};
+use transom_io::{Hint, files_of, read_labels, read_table, split_spec};
 
 use crate::catalog::Catalog;
 use crate::experiment::{DataSet, Part, Task};
@@ -37,13 +37,13 @@ impl Inputs {
                 continue;
             }
             let specs = [data, &part.beside].map(|folder| folder.join(&part.file).display().to_string());
-            let Some(spec) = specs.into_iter().find(|spec| split_spec(spec).0.is_file()) else {
+            let Some(spec) = specs.into_iter().find(|spec| !files_of(spec).is_empty()) else {
                 absent.push(part);
                 continue;
             };
             let path = split_spec(&spec).0;
-            let checksum =
-                checksum::of_file(&path).map_err(|error| unreadable(&path, error).at(&part.place))?;
+            let checksum = checksum::of_input(&path, &files_of(&spec))
+                .map_err(|error| unreadable(&path, error).at(&part.place))?;
             inputs.files.insert(key, Found { spec, checksum });
         }
         match absent.first() {

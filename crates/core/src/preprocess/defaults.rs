@@ -32,6 +32,7 @@ pub enum Kind {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Profile {
     pub kind: Kind,
+    pub columns: usize,
     pub target_rows: usize,
 }
 
@@ -43,7 +44,7 @@ pub(super) fn stays_sparse(stacked: &Numbers) -> bool {
 impl Profile {
     /// Looks at the stacked domains, of which the first `source_rows` are the source.
     pub fn of(stacked: &Numbers, source_rows: usize) -> Self {
-        Self { kind: kind(stacked), target_rows: stacked.nrows() - source_rows }
+        Self { kind: kind(stacked), columns: stacked.ncols(), target_rows: stacked.nrows() - source_rows }
     }
 
     /// Whether the target has rows enough to be scaled by its own statistics.

@@ -70,7 +70,11 @@ pub fn choose(mut entries: Vec<Entry>, names: &[String], hint: &Hint) -> Result<
     } else if numbers.nrows() == numbers.ncols() && numbers.nrows() > 1 {
         notices.push(format!("'{name}' is square; its rows were taken for the samples"));
     }
-    Ok(Table { labels, notices, ..Table::new("", numbers) })
+    let channels = match (&shape[..], axis) {
+        ([_, .., channels, _], Samples::LastAxis) | ([_, _, .., channels], _) => *channels,
+        _ => 1,
+    };
+    Ok(Table { labels, channels, notices, ..Table::new("", numbers) })
 }
 
 fn listing(entries: &[Entry]) -> String {

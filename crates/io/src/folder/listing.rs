@@ -1,0 +1,126 @@
+//! Finds the files of a folder or a pattern, in the order of their paths, and the label of each.
+
+use std::path::{Path, PathBuf};
+
+use transom_core::{Error, Result};
+
+use crate::limits::NESTING;
+
+/// Formats that cannot be decoded are listed too, so that such a photo is reported and not left out.
+const PHOTOS: [&str; 12] =
+    ["jpg", "jpeg", "jfif", "png", "bmp", "gif", "webp", "tif", "tiff", "heic", "avif", "ppm"];
+const RECORDINGS: [&str; 10] = ["mat", "npy", "npz", "csv", "tsv", "txt", "dat", "gz", "parquet", "xlsx"];
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    Photos,
+    Recordings,
+}
+
+pub struct Member {
+    pub path: PathBuf,
+    pub label: Option<String>,
+}
+
+fn name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+pub fn is_pattern(path: &Path) -> bool {
+    name(path).contains('*')
+}
+
+/// What the files at `path` are, the files, and a notice about any that are something else.
+pub fn list(path: &Path) -> Result<(Kind, Vec<Member>, Vec<String>)> {
+    let found = if path.is_dir() {
+        in_folder(path)?
+    } else if path.is_file() {
+        return Ok((Kind::Recordings, vec![Member { path: path.to_owned(), label: None }], Vec::new()));
+    } else {
+        matching(path)?
+    };
+    let has = |member: &Member, endings: &[&str]| {
+        let ending = member.path.extension().unwrap_or_default();
+        endings.iter().any(|known| ending.eq_ignore_ascii_case(known))
+            && !name(&member.path).to_lowercase().starts_with("readme.")
+    };
+    let (kind, endings) = if found.iter().any(|member| has(member, &PHOTOS)) {
+        (Kind::Photos, &PHOTOS[..])
+    } else {
+        (Kind::Recordings, &RECORDINGS[..])
+    };
+    let (members, others): (Vec<_>, Vec<_>) = found.into_iter().partition(|member| has(member, endings));
+    if members.is_empty() {
+        return Err(Error::input("no photo or recording is there"));
+    }
+    let what = if kind == Kind::Photos { "photos" } else { "recordings" };
+    let notice = |first: &Member| {
+        format!(
+            "left out {} of the files, such as {}, for not being {what}",
+            others.len(),
+            first.path.display()
+        )
+    };
+    Ok((kind, members, others.first().map(notice).into_iter().collect()))
+}
+
+/// A folder's entries by name, without hidden ones and those that file managers leave behind.
+fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
+    let listed =
+        std::fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let mut paths: Vec<PathBuf> =
+        listed.map_err(|error| Error::input(format!("cannot list {}: {error}", folder.display())))?;
+    paths.retain(|path| {
+        !name(path).starts_with('.') && !["Thumbs.db", "desktop.ini", "__MACOSX"].contains(&&*name(path))
+    });
+    paths.sort();
+    Ok(paths)
+}
+
+/// Each subfolder is a class, and files beside them have no label.
+fn in_folder(folder: &Path) -> Result<Vec<Member>> {
+    let mut top = entries(folder)?;
+    // A lone folder around the classes, such as `images`, is not itself a class.
+    if let [only] = &top[..]
+        && only.is_dir()
+    {
+        let inner = entries(only)?;
+        top = if inner.iter().all(|path| path.is_dir()) { inner } else { top };
+    }
+    let mut members = Vec::new();
+    for path in top {
+        let label = path.is_dir().then(|| name(&path));
+        collect(path, &label, NESTING, &mut members)?;
+    }
+    Ok(members)
+}
+
+fn collect(
+    path: PathBuf,
+    label: &Option<String>,
+    depth_left: usize,
+    members: &mut Vec<Member>,
+) -> Result<()> {
+    if !path.is_dir() {
+        members.push(Member { path, label: label.clone() });
+        return Ok(());
+    }
+    if depth_left == 0 {
+        return Err(Error::input(format!("{} is more than {NESTING} folders deep", path.display())));
+    }
+    entries(&path)?.into_iter().try_for_each(|inner| collect(inner, label, depth_left - 1, members))
+}
+
+/// The files that match a name with one `*`. What it stands for is the file's label.
+fn matching(pattern: &Path) -> Result<Vec<Member>> {
+    let whole = name(pattern);
+    let Some((prefix, suffix)) = whole.split_once('*').filter(|(_, suffix)| !suffix.contains('*')) else {
+        return Err(Error::input("a pattern has one *, which stands for the label"));
+    };
+    let folder = pattern.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let member = |path: PathBuf| {
+        let label = name(&path).strip_prefix(prefix)?.strip_suffix(suffix)?.to_owned();
+        path.is_file().then_some(Member { path, label: Some(label).filter(|label| !label.is_empty()) })
+    };
+    Ok(entries(folder)?.into_iter().filter_map(member).collect())
+}

@@ -1,0 +1,50 @@
+//! Decodes photos into the rows of [`transom_core::photo`].
+
+use std::path::Path;
+
+use image::imageops::{self, FilterType};
+use image::{DynamicImage, ImageDecoder, ImageReader, ImageResult, RgbImage};
+use rayon::prelude::*;
+use transom_core::photo::{self, SIDE, WIDTH};
+use transom_core::table::Table;
+use transom_core::{Error, Result};
+use transom_linalg::{Matrix, Numbers};
+
+use super::{Member, labels};
+
+/// The shorter side is scaled to this before the centre is cut out, as in ImageNet's evaluation.
+const SCALED: u32 = 256;
+
+pub fn read(members: &[Member]) -> Result<Table> {
+    crate::limits::cells(&[members.len(), WIDTH])?;
+    let mut rows = Matrix::zeros((members.len(), WIDTH));
+    let each = rows.as_slice_mut().expect("the layout is standard").par_chunks_mut(WIDTH).zip(members);
+    let fault = each.find_map_first(|(row, member)| {
+        let packed = decode(&member.path).map(|image| photo::pack(&centre(&image), row));
+        packed
+            .err()
+            .map(|error| Error::input(format!("cannot read the photo: {error}")).at(member.path.display()))
+    });
+    fault.map_or_else(
+        || Ok(Table { labels: labels(members.iter()), ..Table::new("", Numbers::Dense(rows)) }),
+        Err,
+    )
+}
+
+/// The photo the way up that its camera noted.
+fn decode(path: &Path) -> ImageResult<RgbImage> {
+    let mut decoder = ImageReader::open(path)?.with_guessed_format()?.into_decoder()?;
+    image::Limits::default().reserve(decoder.total_bytes())?;
+    let orientation = decoder.orientation()?;
+    let mut image = DynamicImage::from_decoder(decoder)?;
+    image.apply_orientation(orientation);
+    Ok(image.into_rgb8())
+}
+
+/// Cuts out the centre and then scales it, which spares scaling the rest.
+fn centre(image: &RgbImage) -> RgbImage {
+    let (width, height, side) = (image.width(), image.height(), SIDE as u32);
+    let kept = (f64::from(width.min(height)) * f64::from(side) / f64::from(SCALED)).round() as u32;
+    let square = imageops::crop_imm(image, (width - kept) / 2, (height - kept) / 2, kept, kept).to_image();
+    if kept == side { square } else { imageops::resize(&square, side, side, FilterType::CatmullRom) }
+}

@@ -1,0 +1,146 @@
+//! Cuts recordings into windows. A window is a row of instants, with its channels side by side in each.
+
+use std::path::Path;
+
+use ndarray::{Axis, s};
+use rayon::prelude::*;
+use transom_core::table::Table;
+use transom_core::{Error, Result};
+use transom_linalg::{Matrix, Numbers};
+
+use super::{Member, Selection, labels};
+use crate::format::{self, Contents};
+use crate::{Array, Hint, limits, text};
+
+const DEFAULT_WINDOW: usize = 1024;
+
+/// A named array or column, with a row for each instant.
+type Signal = (String, Matrix);
+
+pub fn read(members: &[Member], selection: &Selection, hint: &Hint) -> Result<Table> {
+    let read = |member: &Member| {
+        recording(&member.path, &selection.names).map_err(|error| error.at(member.path.display()))
+    };
+    let recordings =
+        members.par_iter().map(read).collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>>>()?;
+    let channels = recordings[0].ncols();
+    let like_source = hint
+        .features
+        .filter(|&width| width > 0 && width.is_multiple_of(channels))
+        .map(|width| width / channels);
+    let window = selection.option("window").or(like_source).unwrap_or(DEFAULT_WINDOW);
+    let step = selection.option("step").unwrap_or(window);
+
+    let mut windows = Vec::new();
+    for (member, recording) in members.iter().zip(&recordings) {
+        let fault = match recording.dim() {
+            (_, own) if own != channels => {
+                format!("it has {own} channels, but {} has {channels}", members[0].path.display())
+            }
+            (length, _) if length < window => {
+                format!("its {length} instants do not fill a window of {window}; add :window=N")
+            }
+            (length, _) => {
+                let starts = (0..length - window + 1).step_by(step);
+                limits::cells(&[windows.len() + starts.len(), window, channels])?;
+                windows.extend(starts.map(|start| (member, recording.slice(s![start..start + window, ..]))));
+                continue;
+            }
+        };
+        return Err(Error::input(fault).at(member.path.display()));
+    }
+    let values = windows.iter().flat_map(|(_, window)| window.iter().copied()).collect();
+    let rows = Matrix::from_shape_vec((windows.len(), window * channels), values).map_err(format::damaged)?;
+    let size = if channels == 1 { window.to_string() } else { format!("{window} × {channels} channels") };
+    let notices =
+        vec![format!("{} was cut into {} windows of {size}", selection.path.display(), windows.len())];
+    let labels = labels(windows.iter().map(|&(member, _)| member));
+    Ok(Table { labels, channels, notices, ..Table::new("", Numbers::Dense(rows)) })
+}
+
+/// The signals whose names end in `names`, side by side. With no names: a file's one array, or a table's columns.
+fn recording(path: &Path, names: &[String]) -> Result<Matrix> {
+    let (signals, is_table) = match format::open(path, &[])? {
+        Contents::Arrays(entries) => {
+            (entries.into_iter().filter_map(|entry| signal(entry.name, entry.array.ok()?)).collect(), false)
+        }
+        Contents::Table(table) => (columns(*table), true),
+        Contents::Text(input, delimiter) => {
+            let table = text::Reader::new(input, delimiter, &Hint::default())?.next_chunk(usize::MAX)?;
+            (columns(table.ok_or_else(format::no_rows)?), true)
+        }
+    };
+    let signals: Vec<Signal> = signals;
+    let chosen: Vec<&Signal> = match names {
+        [] if is_table => signals.iter().filter(|(_, values)| !is_clock(values)).collect(),
+        [] => vec![named(&signals, "", path)?],
+        _ => names.iter().map(|name| named(&signals, name, path)).collect::<Result<_>>()?,
+    };
+    let views: Vec<_> = chosen.iter().map(|(_, values)| values.view()).collect();
+    let fault = if chosen.is_empty() { "no column holds a signal" } else { "the signals differ in length" };
+    let recording = ndarray::concatenate(Axis(1), &views).map_err(|_| Error::input(fault))?;
+    match recording.outer_iter().position(|instant| instant.iter().any(|value| !value.is_finite())) {
+        Some(instant) => {
+            Err(Error::input(format!("the value at instant {} is missing or infinite", instant + 1)))
+        }
+        None => Ok(recording),
+    }
+}
+
+/// A vector, or a matrix whose longer side is time.
+fn signal(name: String, array: Array) -> Option<Signal> {
+    let values = array.into_numbers().ok()?;
+    let (rows, columns) = match *values.shape() {
+        [length] => (length, 1),
+        [rows, columns] => (rows, columns),
+        _ => return None,
+    };
+    let values = values.into_shape_with_order((rows, columns)).ok().filter(|values| values.len() > 1)?;
+    Some((name, if rows < columns { values.reversed_axes() } else { values }))
+}
+
+fn columns(table: Table) -> Vec<Signal> {
+    let numbers = table.numbers.into_dense();
+    let numeric =
+        (0..numbers.ncols()).filter(|&j| table.columns.get(j).is_none_or(|column| column.levels.is_none()));
+    let name = |j: usize| {
+        table.columns.get(j).and_then(|column| column.name.clone()).unwrap_or_else(|| (j + 1).to_string())
+    };
+    numeric.map(|j| (name(j), numbers.slice(s![.., j..=j]).to_owned())).collect()
+}
+
+/// Time stamps and row numbers only ever rise.
+fn is_clock(column: &Matrix) -> bool {
+    column.iter().zip(column.iter().skip(1)).all(|(earlier, later)| earlier < later)
+}
+
+/// The one signal whose name is `ending`, or else ends in it. Some of CWRU's files also hold the signals of
+/// another, so of several the one that has the file's own name in it is taken: `X099_DE_time` in `99.mat`.
+fn named<'a>(signals: &'a [Signal], ending: &str, path: &Path) -> Result<&'a Signal> {
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let only =
+        |test: &dyn Fn(&str) -> bool| match signals.iter().filter(|(name, _)| test(name)).collect::<Vec<_>>()
+            [..]
+        {
+            [signal] => Some(signal),
+            _ => None,
+        };
+    let own = |name: &str| !ending.is_empty() && name.ends_with(ending) && name.contains(&*stem);
+    only(&|name| name == ending)
+        .or_else(|| only(&|name| name.ends_with(ending)))
+        .or_else(|| only(&own))
+        .ok_or_else(|| {
+            let names: Vec<&str> = signals.iter().take(30).map(|(name, _)| name.as_str()).collect();
+            Error::input(match ending {
+                _ if names.is_empty() => "the file holds no signal".to_owned(),
+                "" => format!(
+                    "name the signal after a colon; the end of its name will do. There are {}",
+                    names.join(", ")
+                ),
+                _ => format!(
+                    "not exactly one signal has a name that ends in '{ending}'. There are {}",
+                    names.join(", ")
+                ),
+            })
+        })
+}
