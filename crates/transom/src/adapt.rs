@@ -47,7 +47,7 @@ pub struct Outcome {
     /// The target's labels. This and the scores are `None` if it has none.
     pub truth: Option<Truth>,
     pub scores: Option<Scores>,
-    /// The scores of no adaptation: `1nn` after the user's preprocessing, or else its own default.
+    /// The scores of no adaptation: `1nn` after the user's preprocessing, or else its own default. `None` for photos.
     pub baseline: Option<Scores>,
 }
 
@@ -67,7 +67,7 @@ pub fn adapt(source: Table, target: Table, options: &Options, context: &Context)
     // The baseline goes first, so that its copy of the data is gone before the fit needs room.
     let is_baseline = method.name == baseline().name;
     let mut unadapted = None;
-    if let Some(truth) = truth.as_ref().filter(|_| !is_baseline) {
+    if let Some(truth) = truth.as_ref().filter(|_| !is_baseline && !problem.has_photos()) {
         let predictions = predict_unadapted(&problem, preprocess.as_deref(), context)?;
         unadapted = Some(truth.score(&predictions.classes));
     }

@@ -45,4 +45,6 @@ pub use ndarray;
 pub use transom_core::preprocess::{Preprocessor, Step};
 pub use transom_core::table::{Column, Labels, Table};
 pub use transom_core::{Context, Curve, Domain, Error, Fitted, Method, Progress, Result, Settings, Shape};
+#[cfg(feature = "deep")]
+pub use transom_deep::resnet_features;
 pub use transom_linalg::{Csr, Matrix, Numbers};

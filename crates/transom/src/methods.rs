@@ -21,13 +21,29 @@ static METHODS: &[&Method] = &[
     &transom_subspace::CMMS,
 ];
 
+#[cfg(feature = "deep")]
+static DEEP_METHODS: &[&Method] = &[
+    &transom_deep::SACNET,
+    &transom_deep::A_DADA,
+    &transom_deep::MCA,
+    &transom_deep::SOURCE_ONLY,
+    &transom_deep::DAN,
+    &transom_deep::JAN,
+    &transom_deep::DSAN,
+    &transom_deep::DANN,
+    &transom_deep::ADDA,
+    &transom_deep::DEEP_CORAL,
+];
+#[cfg(not(feature = "deep"))]
+static DEEP_METHODS: &[&Method] = &[];
+
 /// The methods that only a build with the `deep` feature has.
 const DEEP_NAMES: [&str; 10] =
     ["sacnet", "a-dada", "mca", "source-only", "dan", "jan", "dsan", "dann", "adda", "deep-coral"];
 
 /// Every method of this build, the default first.
 pub fn methods() -> impl Iterator<Item = &'static Method> + Clone {
-    METHODS.iter().copied()
+    METHODS.iter().chain(DEEP_METHODS).copied()
 }
 
 /// The method used when none is named.

@@ -3,14 +3,28 @@
 use std::sync::Arc;
 
 use ndarray::ArrayView2;
+use transom_core::photo::are_photos;
 use transom_core::preprocess::{Kind, Preprocessor, Profile, Step};
 use transom_core::table::Labels;
-use transom_core::{Context, Domains, Method, Result, Settings, Shape};
+use transom_core::{Context, Domains, Error, Method, Result, Settings, Shape};
 use transom_linalg::Numbers;
 
 use crate::limits::require_memory;
 use crate::model::Record;
 use crate::{ColumnChoices, Model, Predictions, Schema, admit, table};
+
+const TO_FEATURES: &str =
+    "turn each folder into a table first, with `transom features FOLDER --out FILE.npz`";
+
+fn refuse_photos(method: &Method, photos: bool) -> Result<()> {
+    if photos && !crate::is_deep(method.name) {
+        let name = method.name;
+        return Err(Error::input(format!(
+            "'{name}' cannot read photos; use a deep method such as a-dada, or {TO_FEATURES}"
+        )));
+    }
+    Ok(())
+}
 
 /// Finite features of both domains and the source's classes, as [`admit`] gives them.
 #[derive(Debug, Clone)]
@@ -72,13 +86,20 @@ impl Problem {
         if self.schema.has_categories() { Profile { kind: Kind::Table, ..profile } } else { profile }
     }
 
+    /// Whether the rows are photos, which only a network can read.
+    pub fn has_photos(&self) -> bool {
+        matches!(&self.stacked, Numbers::Dense(rows) if are_photos(rows.view()))
+    }
+
     /// The `given` steps, or else the method's default ones for this data.
     pub fn steps(&self, method: &Method, given: Option<&[Step]>) -> Vec<Step> {
+        let given = given.or(self.has_photos().then_some(&[]));
         given.map_or_else(|| (method.preprocess)(&self.profile()), <[Step]>::to_vec)
     }
 
     /// Refuses at once a fit after these steps that would not have enough memory.
     pub fn check_memory(&self, method: &Method, settings: &Settings, steps: &[Step]) -> Result<()> {
+        refuse_photos(method, self.has_photos())?;
         let (bytes, shape) = self.preprocessing_memory(steps);
         let work = || format!("{} on {} rows of {} features", method.name, shape.rows(), shape.features);
         let remedy = "use fewer rows, fewer features (--preprocess pca:256) or smaller settings";
@@ -108,6 +129,9 @@ impl Problem {
 
     /// Fits `steps` and applies them in place. Clone the problem first to prepare it in several ways.
     pub fn prepare(self, steps: &[Step], context: &Context) -> Result<Prepared> {
+        if self.has_photos() && !steps.is_empty() {
+            return Err(Error::input(format!("photos take no preprocessing steps; {TO_FEATURES}")));
+        }
         let (bytes, shape) = self.preprocessing_memory(steps);
         let work = || format!("preprocessing {} rows of {} features", shape.rows(), self.stacked.ncols());
         require_memory(bytes, work, "reduce the features first, as with --preprocess pca:256")?;
@@ -135,6 +159,7 @@ impl Prepared {
 
     /// Fits a method. The model takes over the context's notices and curves.
     pub fn fit(&self, method: &'static Method, settings: &Settings, context: &Context) -> Result<Model> {
+        refuse_photos(method, are_photos(self.domains.rows()))?;
         let shape = self.domains.shape();
         let work = || format!("{} on {} rows of {} features", method.name, shape.rows(), shape.features);
         require_memory(

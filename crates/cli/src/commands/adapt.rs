@@ -22,7 +22,8 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// The labelled rows: CSV, TSV, xlsx, Parquet, svmlight, .npy, .npz or .mat. Name arrays as file.mat:X,y
+    /// The labelled rows: CSV, TSV, xlsx, Parquet, svmlight, .npy, .npz, .mat, or a folder of photos or recordings.
+    /// Name arrays as file.mat:X,y
     #[arg(long, value_name = "FILE")]
     source: String,
     /// The rows to predict. Labels in it are used for scoring and nothing else
@@ -43,6 +44,9 @@ pub struct Args {
     /// Columns that are not features
     #[arg(long, value_name = "COLUMN,...", value_delimiter = ',')]
     ignore: Vec<String>,
+    /// Where a deep method trains: cpu, or cuda or wgpu in a build with that feature. Short for --set device=NAME
+    #[arg(long, value_name = "NAME")]
+    device: Option<String>,
     /// The same seed gives the same result
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
@@ -91,6 +95,8 @@ impl Args {
             let pair = setting.split_once('=').map(|(name, value)| (name.trim(), value));
             pair.ok_or_else(|| Error::input(format!("--set takes KEY=VALUE, not '{setting}'")))
         });
+        let device = self.device.as_deref().filter(|device| *device != "cpu");
+        let settings = settings.chain(device.map(|device| Ok(("device", device))));
         let ignore = self.ignore.iter().map(|name| name.trim().to_owned()).collect();
         Ok(Options {
             preprocess: self.preprocess.as_deref().map(Step::parse_list).transpose()?,

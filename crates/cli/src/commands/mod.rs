@@ -4,6 +4,7 @@ mod adapt;
 mod completions;
 mod data;
 mod demo;
+mod features;
 mod methods;
 mod predict;
 mod report;
@@ -25,6 +26,7 @@ pub enum Command {
     Run(run::Args),
     Report(report::Args),
     Data(data::Args),
+    Features(features::Args),
     Methods(methods::Args),
     Completions(completions::Args),
 }
@@ -40,6 +42,7 @@ impl Command {
             Self::Run(args) => run::run(args, console),
             Self::Report(args) => report::run(args, console),
             Self::Data(args) => data::run(args, console),
+            Self::Features(args) => features::run(args, console),
             Self::Methods(args) => methods::run(args, console),
             Self::Completions(args) => completions::run(args, console),
         }

@@ -39,6 +39,9 @@ pub struct Args {
     /// Only part I of N, counting from 1; `transom report` merges the parts
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
+    /// Where deep methods train: cpu, or cuda or wgpu in a build with that feature
+    #[arg(long, value_name = "NAME")]
+    device: Option<String>,
     #[command(flatten)]
     table: TableArgs,
 }
@@ -46,6 +49,7 @@ pub struct Args {
 pub fn run(args: Args, console: &Console) -> Result<()> {
     let experiment =
         Experiment::read(&args.experiment)?.with_methods(&args.methods)?.with_tasks(&args.tasks)?;
+    let experiment = experiment.with_device(args.device.as_deref())?;
     let plan = Plan::new(experiment, &catalog::data_folder(args.data.as_deref())?)?;
     let shard = args.shard.unwrap_or(Shard::ALL);
     let out = args

@@ -146,6 +146,23 @@ impl Experiment {
         Ok(self)
     }
 
+    /// Moves the deep methods to that device.
+    pub fn with_device(mut self, device: Option<&str>) -> Result<Self> {
+        let Some(device) = device else { return Ok(self) };
+        for Variant { method, setups, .. } in
+            self.variants.iter_mut().filter(|variant| transom::is_deep(variant.method.name))
+        {
+            for settings in setups.iter_mut().flat_map(|setup| &mut setup.settings) {
+                let given = settings.iter().filter(|(name, _)| settings.given(name));
+                let given: Vec<_> = given.map(|(name, value)| (name, value.to_string())).collect();
+                let pairs =
+                    given.iter().map(|(name, value)| (*name, value.as_str())).chain([("device", device)]);
+                *settings = method.configure(&pairs.collect::<Vec<_>>())?;
+            }
+        }
+        Ok(self)
+    }
+
     /// Keeps the tasks with these names, and those of data sets with these names. An empty list keeps all.
     pub fn with_tasks(mut self, names: &[String]) -> Result<Self> {
         let named = |task: &Task, name: &String| task.name == *name || self.data[task.data].name == *name;

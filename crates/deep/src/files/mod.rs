@@ -1,0 +1,5 @@
+//! All of this crate's input and output: pretrained weights, and checkpoints.
+
+pub mod checkpoint;
+pub mod hub;
+pub mod pretrained;
