@@ -1,6 +1,6 @@
 //! Sparse neighbour graphs and their normalised Laplacians.
 
-use transom_linalg::{Csr, Matrix, View, rows};
+use transom_linalg::{Csr, Matrix, View, rows, simd};
 
 use crate::{Index, Search};
 
@@ -62,12 +62,22 @@ impl Graph {
 
     /// The Laplacian times `values`, which has a row for each node.
     pub fn laplacian(&self, values: View) -> Matrix {
-        let mut out = self.adjacency.matmul(values);
-        rows::for_each(&mut out, |i, row| {
-            ndarray::ArrayViewMut1::from(row)
-                .zip_mut_with(&values.row(i), |spread, value| *spread = value - *spread);
-        });
-        out
+        self.laplacian_rows(values, 0..values.nrows())
+    }
+
+    /// Some rows of [`Self::laplacian`].
+    pub fn laplacian_rows(&self, values: View, range: std::ops::Range<usize>) -> Matrix {
+        let values = values.as_standard_layout();
+        rows::build(
+            (range.len(), values.ncols()),
+            #[inline(always)]
+            |i, out| {
+                out.copy_from_slice(rows::row(values.view(), range.start + i));
+                for (j, weight) in self.adjacency.row(range.start + i) {
+                    simd::add_scaled(out, -weight, rows::row(values.view(), j));
+                }
+            },
+        )
     }
 
     /// Label propagation: `steps` rounds of `F ← weight · adjacency · F + (1 − weight) · values`.

@@ -1,13 +1,13 @@
 //! Eigenpairs of dense symmetric matrices, by way of their tridiagonal form.
 
 use faer::dyn_stack::{MemBuffer, MemStack};
-use faer::linalg::evd::tridiag;
 use faer::linalg::{householder, qr};
 use faer::{Conj, Mat, Par};
 use ndarray::s;
 
 use crate::bridge::{by_columns, view};
 use crate::factor::magnitude;
+use crate::householder::{STRIP, tridiagonalize};
 use crate::{FactorError, Matrix, Tridiagonal, Vector, View};
 
 /// Eigenpairs of a symmetric matrix, largest value first, one vector a column.
@@ -64,21 +64,13 @@ pub struct Reduction {
 impl Reduction {
     pub fn new(symmetric: View) -> Result<Self, FactorError> {
         let (n, scale) = (symmetric.nrows(), magnitude(symmetric)?);
-        let mut packed = Mat::zeros(n, n);
-        faer::zip!(&mut packed, view(symmetric.t()))
-            .for_each(|faer::unzip!(out, value)| *out = value / scale);
+        let order = n.next_multiple_of(STRIP);
+        let mut packed = Mat::zeros(order, order);
+        let symmetric = if symmetric.is_standard_layout() { symmetric.t() } else { symmetric.view() };
+        faer::zip!(packed.get_mut(..n, ..n), view(symmetric))
+            .for_each(|faer::unzip!(out, value)| *out = value * (1.0 / scale));
         let block = qr::no_pivoting::factor::recommended_block_size::<f64>(n, n).min(64);
-        let mut factors = Mat::zeros(block, n.saturating_sub(1));
-        // The parts are counted by size and not by threads, since they set the order of the sums.
-        let parts = if n < 400 { Par::Seq } else { Par::rayon(2 * n.div_ceil(1500)) };
-        let scratch = tridiag::tridiag_in_place_scratch::<f64>(n, parts, Default::default());
-        tridiag::tridiag_in_place(
-            packed.as_mut(),
-            factors.as_mut(),
-            parts,
-            MemStack::new(&mut MemBuffer::new(scratch)),
-            Default::default(),
-        );
+        let factors = tridiagonalize(&mut packed, n, block);
         let diagonal = (0..n).map(|i| packed[(i, i)]).collect();
         let band = Tridiagonal::new(diagonal, (1..n).map(|i| packed[(i, i - 1)]), scale);
         Ok(Self { band, packed, factors })

@@ -8,6 +8,7 @@ mod bridge;
 mod cholesky;
 mod eigen;
 mod factor;
+mod householder;
 mod lanczos;
 mod product;
 pub mod random;

@@ -155,7 +155,7 @@ pub fn memory(shape: Shape, order: usize, dim: usize) -> f64 {
 /// As [`memory`], for a method with RBF features.
 pub fn kernel_memory(shape: Shape, settings: &Settings) -> f64 {
     let landmarks = landmarks(settings, shape.rows());
-    memory(shape, landmarks, settings.count(DIM.name)) + 16.0 * shape.rows() as f64 * landmarks as f64
+    memory(shape, landmarks, settings.count(DIM.name)) + 10.0 * shape.rows() as f64 * landmarks as f64
 }
 
 /// As [`memory`], for a method that works on the rows themselves.

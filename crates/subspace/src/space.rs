@@ -3,6 +3,8 @@
 //! Methods see only products with `Φ`, in the space's own coordinates, and [`Space::weights`] converts a
 //! solution for use on new rows. Every form keeps lengths, so regularisers mean the same in each.
 
+use std::ops::Range;
+
 use ndarray::{Axis, s};
 use transom_core::{Context, Result};
 use transom_fuzzy::Antecedents;
@@ -122,46 +124,46 @@ impl Space {
 
     /// `Φᵀ L Φ` for the Laplacian of a graph on the rows.
     pub fn roughness(&self, data: View, graph: &Graph) -> Matrix {
-        match (self.whole(data.view()), &self.lift) {
-            (None, Lift::Rules(rules)) => {
-                let firing = rules.firing(data);
-                data.axis_chunks_iter(Axis(0), BLOCK).enumerate().fold(self.zeros(), |sum, (index, block)| {
-                    let features = rules.features(block);
-                    let mut rough = features.clone();
-                    rows::for_each(
-                        &mut rough,
-                        #[inline(always)]
-                        |i, out| {
-                            for (j, weight) in graph.adjacency().row(index * BLOCK + i) {
-                                Antecedents::add_features(
-                                    out,
-                                    -weight,
-                                    rows::row(firing.view(), j),
-                                    rows::row(data, j),
-                                );
-                            }
-                        },
-                    );
-                    sum + symmetric_product(features.t(), rough.view())
-                })
-            }
-            (whole, lift) => {
-                let features = whole.map_or_else(|| lift.apply(data.view()), Into::into);
-                self.symmetric_product(features.view(), graph.laplacian(features.view()).view())
-            }
+        if let (None, Lift::Rules(rules)) = (self.whole(data.view()), &self.lift) {
+            let firing = rules.firing(data);
+            return self.quadratic(data, |features, range| {
+                rows::build(
+                    features.dim(),
+                    #[inline(always)]
+                    |i, out| {
+                        out.copy_from_slice(rows::row(features, i));
+                        for (j, weight) in graph.adjacency().row(range.start + i) {
+                            Antecedents::add_features(
+                                out,
+                                -weight,
+                                rows::row(firing.view(), j),
+                                rows::row(data, j),
+                            );
+                        }
+                    },
+                )
+            });
         }
+        let features = self.whole(data.view()).map_or_else(|| self.lift.apply(data.view()), Into::into);
+        self.quadratic(data, |_, range| graph.laplacian_rows(features.view(), range))
     }
 
-    /// `Φᵀ b` where that is known to be symmetric, given [`Self::whole`].
-    pub fn symmetric_product(&self, features: View, b: View) -> Matrix {
-        match &self.form {
-            Form::Gram(_, pivots) | Form::Kernel(_, pivots) => pivots.symmetric_product(features, b),
-            _ => symmetric_product(features.t(), b),
+    /// `Φᵀ A Φ` for a symmetric `A`. Given some rows of `Φ` and their range, `image` makes those rows of `A Φ`.
+    pub fn quadratic(&self, data: View, image: impl Fn(View, Range<usize>) -> Matrix) -> Matrix {
+        let count = data.nrows();
+        if let Form::Gram(features, pivots) | Form::Kernel(features, pivots) = &self.form
+            && count <= BLOCK
+        {
+            return pivots.symmetric_product(features.view(), image(features.view(), 0..count).view());
         }
-    }
-
-    fn zeros(&self) -> Matrix {
-        Matrix::zeros((self.mean.len(), self.mean.len()))
+        (0..count).step_by(BLOCK).fold(Matrix::zeros((self.mean.len(), self.mean.len())), |sum, start| {
+            let range = start..count.min(start + BLOCK);
+            let features = match self.whole(data.view()) {
+                Some(features) => features.slice_move(s![range.clone(), ..]).into(),
+                None => self.lift.apply(data.slice(s![range.clone(), ..])),
+            };
+            sum + symmetric_product(features.t(), image(features.view(), range).view())
+        })
     }
 
     /// The weights on lifted rows that project them as `directions` projects `Φ`.
@@ -202,6 +204,9 @@ mod tests {
                 space.contract(data, data),
             ]
         });
+        let features = spaces[0].whole(data).unwrap();
+        let plain = features.t().dot(&(&features - &graph.adjacency().matmul(features)));
+        assert!((plain - &whole[1]).iter().all(|gap| gap.abs() < 1e-9));
         for (whole, blocks) in whole.iter().zip(&blocks) {
             assert!((whole - blocks).iter().all(|gap| gap.abs() < 1e-9));
         }

@@ -7,7 +7,7 @@ use transom_core::{
     require,
 };
 use transom_eval::{Nearest, SEARCH};
-use transom_linalg::{Matrix, Vector, View, matmul};
+use transom_linalg::{Matrix, Vector, View, matmul, rows, symmetric_product};
 
 use crate::common;
 
@@ -46,6 +46,12 @@ impl Power {
     }
 
     fn apply(&self, centered: Matrix) -> Matrix {
+        let (features, rank) = self.basis.dim();
+        // With rows enough, making the square matrix costs less than it saves.
+        if features * (rank + 2 * centered.nrows()) < 4 * rank * centered.nrows() {
+            let change = symmetric_product((&self.basis * &self.gains).view(), self.basis.t());
+            return matmul(centered.view(), common::plus_identity(change, 1.0).view());
+        }
         matmul((matmul(centered.view(), self.basis.view()) * &self.gains).view(), self.basis.t()) + centered
     }
 }
@@ -58,7 +64,7 @@ struct Coral {
 }
 
 fn recolor(whiten: &Power, color: &Power, source: View) -> Matrix {
-    color.apply(whiten.apply(&source - &whiten.mean)) + &color.mean
+    color.apply(whiten.apply(rows::centered(source, &whiten.mean))) + &color.mean
 }
 
 fn fit(domains: &Domains, settings: &Settings, context: &Context) -> Result<Box<dyn Fitted>> {

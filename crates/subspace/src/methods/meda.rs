@@ -3,7 +3,6 @@
 //! On GFK features, an RBF kernel classifier `f` minimises `‖Yₛ − fₛ‖² + η ‖f‖² + λ fᵀ M f + ρ fᵀ L f`, where `L` is
 //! a graph Laplacian and `M = (1 − μ) M₀ + μ Σ M_c`. Only `M` changes between rounds, and it has low rank.
 
-use ndarray::s;
 use serde::{Deserialize, Serialize};
 use transom_core::{
     Context, Domain, Domains, Fitted, Method, Range, Result, Setting, Settings, load, mmd, preprocess,
@@ -77,10 +76,25 @@ fn fit(domains: &Domains, settings: &Settings, context: &Context) -> Result<Box<
     let ridge = domains.shared(&format!("ridge on {key} {eta} {rho} {neighbors} {search:?}"), || {
         let features = space.whole(data).expect("kernel features are held");
         let source = domains.split(features).0;
-        let mut penalised = Graph::nearest(data, neighbors, search).laplacian(features) * rho;
-        penalised.slice_mut(s![..shape.source_rows, ..]).scaled_add(1.0, &source);
-        let fixed = common::plus_identity(space.symmetric_product(features, penalised.view()), eta);
-        Ridge::new(fixed, matmul(source.t(), rows::one_hot(labels, shape.classes).view()))
+        let graph = Graph::nearest(data, neighbors, search);
+        let fixed = space.quadratic(data, |own, range| {
+            let mut penalised = graph.laplacian_rows(features, range.clone());
+            rows::for_each(
+                &mut penalised,
+                #[inline(always)]
+                |i, row| {
+                    let labelled = f64::from(range.start + i < shape.source_rows);
+                    row.iter_mut()
+                        .zip(rows::row(own, i))
+                        .for_each(|(rough, own)| *rough = rho * *rough + labelled * own);
+                },
+            );
+            penalised
+        });
+        Ridge::new(
+            common::plus_identity(fixed, eta),
+            matmul(source.t(), rows::one_hot(labels, shape.classes).view()),
+        )
     })?;
 
     let (mu, rounds) = (settings.real("mu"), settings.count("rounds"));
