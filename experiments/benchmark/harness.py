@@ -101,9 +101,8 @@ def algebra_share(command: Sequence[str]) -> float | None:
         if subprocess.run([*record, *command, "--threads", "1"], capture_output=True).returncode:
             return None
         symbols = output(["perf", "script", "-i", file, "-F", "ip,sym"]).splitlines()
-    return sum(bool(re.search("gemm|faer|transom_linalg::tridiagonal", name)) for name in symbols) / max(
-        len(symbols), 1
-    )
+    algebra = re.compile("gemm|faer|transom_linalg::(cholesky|householder|tridiagonal)")
+    return sum(bool(algebra.search(name)) for name in symbols) / max(len(symbols), 1)
 
 
 def fit_seconds(source: object, target: object, method: str, options: Sequence[str] = ()) -> float:

@@ -13,7 +13,7 @@ def row(task: Task, method: str, exactly: str) -> Row:
 
 
 def run() -> Iterator[Row]:
-    task = generated(200_000, 64)
+    task = generated(120_000, 64)
     for method in "1nn", "tca", "jda rounds=3", "fimr rounds=3":
         yield row(task, method, "search=exact")
     task = generated(6_000, 64)
