@@ -4,6 +4,22 @@ use transom_linalg::{Csr, Matrix, View, rows, simd};
 
 use crate::{Index, Search};
 
+/// Each row's edges to at most `count` nearest others, by rising row. Their weights fall linearly with squared
+/// distance, reach zero at the first row left out, and sum to 1.
+pub fn adaptive_edges(data: View, count: usize, search: Search) -> Vec<Vec<(u32, f64)>> {
+    let found = Index::new(data, search).search(data, data, count + 2);
+    let edges = found.iter().enumerate().map(|(row, found)| {
+        let reach = found[found.len() - 1].distance;
+        let near = found.iter().filter(|other| other.row != row && other.distance < reach);
+        let total: f64 = near.clone().map(|other| reach - other.distance).sum();
+        let mut edges: Vec<_> =
+            near.map(|other| (other.row as u32, (reach - other.distance) / total)).collect();
+        edges.sort_unstable_by_key(|edge| edge.0);
+        edges
+    });
+    edges.collect()
+}
+
 /// An undirected graph, kept as `D^-½ W D^-½` for its weights `W` and degrees `D`.
 #[derive(Debug, Clone)]
 pub struct Graph {
@@ -78,14 +94,5 @@ impl Graph {
                 }
             },
         )
-    }
-
-    /// Label propagation: `steps` rounds of `F ← weight · adjacency · F + (1 − weight) · values`.
-    pub fn propagate(&self, values: View, weight: f64, steps: usize) -> Matrix {
-        (0..steps).fold(values.to_owned(), |spread, _| {
-            let mut next = self.adjacency.matmul(spread.view());
-            next.zip_mut_with(&values, |next, value| *next = weight * *next + (1.0 - weight) * value);
-            next
-        })
     }
 }

@@ -4,5 +4,5 @@ mod graph;
 mod index;
 mod shortlist;
 
-pub use graph::Graph;
+pub use graph::{Graph, adaptive_edges};
 pub use index::{EXACT_ROWS, Index, Neighbor, Neighbors, Search};

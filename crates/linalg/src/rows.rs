@@ -86,6 +86,29 @@ pub fn normalize(matrix: &mut Matrix) {
     );
 }
 
+/// Replaces each row by its softmax.
+pub fn softmax(mut matrix: Matrix) -> Matrix {
+    for_each(
+        &mut matrix,
+        #[inline(always)]
+        |_, row| _ = simd::softmax(row),
+    );
+    matrix
+}
+
+/// The mean row of each class, and the size of each.
+pub fn class_means(matrix: View, labels: &[usize], classes: usize) -> (Matrix, Vector) {
+    let members = one_hot(labels, classes);
+    let counts = members.sum_axis(Axis(0));
+    (matmul(members.t(), matrix) / counts.mapv(|count| count.max(1.0)).insert_axis(Axis(1)), counts)
+}
+
+/// `matrix + amount · I`.
+pub fn plus_identity(mut matrix: Matrix, amount: f64) -> Matrix {
+    matrix.diag_mut().mapv_inplace(|value| value + amount);
+    matrix
+}
+
 /// Scales each column to unit length.
 pub fn normalize_columns(matrix: &mut Matrix) {
     let squares = sum_of(matrix.view(), |_, v| v * v);
@@ -154,6 +177,25 @@ pub fn centered(matrix: View, mean: &Vector) -> Matrix {
             out.iter_mut().zip(row(matrix.view(), i)).zip(&mean).for_each(|((out, v), mean)| *out = v - mean)
         },
     )
+}
+
+/// Each column's mean and mean squared deviation, with a weight for each row. Rows must be contiguous.
+pub fn weighted_moments(matrix: View, weights: &[f64]) -> (Vector, Vector) {
+    let (width, total) = (matrix.ncols(), weights.iter().sum::<f64>().max(f64::MIN_POSITIVE));
+    let average = |center: &[f64], squared: bool| {
+        let sums = sum_blocks(matrix.nrows(), block(width), (1, width), |range, sums| {
+            let sums = sums.as_slice_mut().expect("the layout is standard");
+            for i in range {
+                for ((sum, value), center) in sums.iter_mut().zip(row(matrix, i)).zip(center) {
+                    *sum += weights[i] * if squared { (value - center) * (value - center) } else { *value };
+                }
+            }
+        });
+        sums.index_axis_move(Axis(0), 0) / total
+    };
+    let mean = average(&vec![0.0; width], false);
+    let variance = average(&mean.to_vec(), true);
+    (mean, variance)
 }
 
 /// The scatter `Σ (x − mean)(x − mean)ᵀ` of the rows, without a centred copy of them all.

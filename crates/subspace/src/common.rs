@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use transom_core::{Context, Domain, Domains, Error, Principal, Range, Result, Setting, Settings, Shape};
 use transom_graph::{Graph, Search};
-use transom_linalg::{Matrix, View};
+use transom_linalg::View;
 
 use crate::space::Space;
 use crate::{Affine, Kernel, Lift, Projection};
@@ -170,12 +170,6 @@ pub fn space_memory(shape: Shape, settings: &Settings) -> f64 {
     } else {
         linear_memory(shape, settings)
     }
-}
-
-/// `matrix + amount · I`.
-pub fn plus_identity(mut matrix: Matrix, amount: f64) -> Matrix {
-    matrix.diag_mut().mapv_inplace(|value| value + amount);
-    matrix
 }
 
 /// Records how many pseudo-labels a round changed, and tells whether that was none.

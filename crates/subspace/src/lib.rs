@@ -15,3 +15,4 @@ mod space;
 pub use lift::{Kernel, Lift};
 pub use methods::{CMMS, CORAL, FIMR, GFK, JDA, MEDA, PCA, SA, TCA, TJM, TSL};
 pub use projection::{Affine, Projection};
+pub use space::Space;

@@ -67,7 +67,7 @@ impl Lift {
     }
 
     /// Whether it can take rows of this many features.
-    pub(crate) fn fits(&self, features: usize) -> bool {
+    pub fn fits(&self, features: usize) -> bool {
         match self {
             Self::Identity => true,
             Self::Kernel(kernel) => kernel.landmarks.ncols() == features && !kernel.landmarks.is_empty(),

@@ -17,7 +17,7 @@ pub struct Affine {
 }
 
 impl Affine {
-    pub(crate) fn linear(weights: Matrix) -> Self {
+    pub fn linear(weights: Matrix) -> Self {
         Self { offset: Vector::zeros(weights.ncols()), weights }
     }
 
@@ -27,11 +27,11 @@ impl Affine {
     }
 
     /// Lifts and projects `data`, and scales the rows to `unit` length if asked.
-    pub(crate) fn apply(&self, lift: &Lift, data: View, unit: bool) -> Matrix {
+    pub fn apply(&self, lift: &Lift, data: View, unit: bool) -> Matrix {
         finish(lift.times(data, self.weights.view()), &self.offset, unit)
     }
 
-    pub(crate) fn fits(&self, inputs: usize, outputs: usize) -> bool {
+    pub fn fits(&self, inputs: usize, outputs: usize) -> bool {
         self.weights.dim() == (inputs, outputs) && self.offset.len() == outputs && outputs > 0
     }
 }

@@ -34,7 +34,7 @@ enum Form {
 
 /// Every method takes the same `data` that the space was made from.
 #[derive(Debug)]
-pub(crate) struct Space {
+pub struct Space {
     pub lift: Lift,
     form: Form,
     /// The mean row of `Φ`.

@@ -5,6 +5,7 @@ use transom_core::{Error, Method, Range, Result, Setting, did_you_mean};
 
 /// The first is the default.
 static METHODS: &[&Method] = &[
+    &transom_auto::AUTO,
     &transom_eval::NEAREST,
     &transom_subspace::PCA,
     &transom_subspace::TCA,

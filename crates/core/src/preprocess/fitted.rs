@@ -13,6 +13,12 @@ pub struct Scaling {
     pub scale: Vector,
 }
 
+impl Scaling {
+    pub fn apply(&self, data: View) -> Matrix {
+        (&data - &self.center) / &self.scale
+    }
+}
+
 /// One fitted step.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -35,10 +41,21 @@ impl Preprocessor {
     /// and returns them preprocessed.
     pub fn fit(
         steps: &[Step],
-        mut stacked: Numbers,
+        stacked: Numbers,
         source_rows: usize,
         context: &Context,
     ) -> Result<(Self, Matrix)> {
+        Self::fit_weighted(steps, stacked, &vec![1.0; source_rows], context)
+    }
+
+    /// As [`Self::fit`], with a weight for each source row in the source's means and deviations.
+    pub fn fit_weighted(
+        steps: &[Step],
+        mut stacked: Numbers,
+        weights: &[f64],
+        context: &Context,
+    ) -> Result<(Self, Matrix)> {
+        let source_rows = weights.len();
         let mut stages = Vec::new();
         for &step in steps {
             context.check()?;
@@ -52,9 +69,9 @@ impl Preprocessor {
                     }
                     Stage::Project(principal(&stacked, count, context)?)
                 }
-                Step::Zscore | Step::ZscoreSource | Step::Damp | Step::DampSource => {
+                Step::Center | Step::Zscore | Step::ZscoreSource | Step::Damp | Step::DampSource => {
                     let dense = stacked.into_dense();
-                    let stage = scaling(step, dense.view(), source_rows)?;
+                    let stage = scaling(step, dense.view(), weights)?;
                     stacked = Numbers::Dense(dense);
                     stage
                 }
@@ -115,10 +132,10 @@ fn principal(stacked: &Numbers, count: usize, context: &Context) -> Result<Princ
     Ok(principal)
 }
 
-/// Means and sample variances. The variance of a column that is constant up to rounding is exactly zero.
-fn moments(data: View) -> (Vector, Vector) {
-    let mean = rows::mean(data);
-    let mut variance = rows::variance(data, &mean) * (data.nrows() as f64 / (data.nrows().max(2) - 1) as f64);
+/// Weighted means and sample variances. The variance of a column that is constant up to rounding is exactly zero.
+fn moments(data: View, weights: &[f64]) -> (Vector, Vector) {
+    let (mean, mut variance) = rows::weighted_moments(data, weights);
+    variance *= data.nrows() as f64 / (data.nrows().max(2) - 1) as f64;
     variance.zip_mut_with(&mean, |variance, mean| {
         if variance.sqrt() <= 1e-12 * mean.abs() {
             *variance = 0.0;
@@ -127,13 +144,16 @@ fn moments(data: View) -> (Vector, Vector) {
     (mean, variance)
 }
 
-fn scaling(step: Step, stacked: View, source_rows: usize) -> Result<Stage> {
-    let (source, target) = stacked.split_at(ndarray::Axis(0), source_rows);
-    let (source, target) = (moments(source), moments(target));
+fn scaling(step: Step, stacked: View, weights: &[f64]) -> Result<Stage> {
+    let (source, target) = stacked.split_at(ndarray::Axis(0), weights.len());
+    let (source, target) = (moments(source, weights), moments(target, &vec![1.0; target.nrows()]));
     if !source.1.iter().chain(&target.1).all(|variance| variance.is_finite()) {
         return Err(Error::input("the data holds values too large to standardise"));
     }
     let fit = |(mean, variance): &(Vector, Vector), other: &Vector| {
+        if step == Step::Center {
+            return Scaling { center: mean.clone(), scale: Vector::ones(mean.len()) };
+        }
         let damping =
             if matches!(step, Step::Damp | Step::DampSource) { variance.mean().unwrap_or(0.0) } else { 0.0 };
         // A column that is constant here borrows the other domain's deviation, which is in the same unit.
@@ -143,7 +163,7 @@ fn scaling(step: Step, stacked: View, source_rows: usize) -> Result<Stage> {
         Scaling { center: mean.clone(), scale: variance.iter().zip(other).map(deviation).collect() }
     };
     let own = fit(&source, &target.1);
-    let per_domain = matches!(step, Step::Zscore | Step::Damp);
+    let per_domain = matches!(step, Step::Center | Step::Zscore | Step::Damp);
     Ok(Stage::Scale { target: if per_domain { fit(&target, &source.1) } else { own.clone() }, source: own })
 }
 

@@ -16,6 +16,8 @@ pub enum Step {
     L2,
     /// The square root of each value's magnitude, with its sign.
     Sqrt,
+    /// Subtracts from each domain its own means.
+    Center,
     /// Standardises each domain by its own means and deviations.
     Zscore,
     /// Standardises both domains by the source's.
@@ -29,10 +31,11 @@ pub enum Step {
     Pca(usize),
 }
 
-const NAMED: [(&str, Step); 7] = [
+const NAMED: [(&str, Step); 8] = [
     ("l1", Step::L1),
     ("l2", Step::L2),
     ("sqrt", Step::Sqrt),
+    ("center", Step::Center),
     ("zscore", Step::Zscore),
     ("zscore-source", Step::ZscoreSource),
     ("damp", Step::Damp),

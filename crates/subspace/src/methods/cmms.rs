@@ -7,7 +7,7 @@
 use ndarray::Axis;
 use transom_core::{Context, Domains, Fitted, Method, Range, Result, Setting, Settings, load, preprocess};
 use transom_eval::{Nearest, SEARCH};
-use transom_graph::{Index, Search};
+use transom_graph::{Search, adaptive_edges};
 use transom_linalg::{Cholesky, Csr, Matrix, Vector, View, gram, matmul, rows};
 
 use crate::common::{self, DIM, NEIGHBORS, ROUNDS};
@@ -47,32 +47,15 @@ pub static CMMS: Method = Method {
     load: load::<Projection>,
 };
 
-/// The sum of each class's rows, and their number as a column.
-fn class_sums(data: View, labels: &[usize], classes: usize) -> (Matrix, Matrix) {
-    let members = rows::one_hot(labels, classes);
-    (matmul(members.t(), data), members.sum_axis(Axis(0)).insert_axis(Axis(1)))
-}
-
-/// `Xᵀ L X` for the graph of adaptive neighbours in `projected`: weights that fall linearly with squared distance,
-/// reach zero at the first row left out, and sum to 1.
+/// `Xᵀ L X` for the graph of adaptive neighbours in `projected`.
 fn roughness(data: View, projected: View, neighbors: usize, search: Search) -> Matrix {
-    let found = Index::new(projected, search).search(projected, projected, neighbors + 2);
     let (mut weights, mut degrees) = (Csr::new(data.nrows()), Vector::zeros(data.nrows()));
-    for (row, found) in found.iter().enumerate() {
-        let edge = found[found.len() - 1].distance;
-        let mut near: Vec<_> = found
-            .iter()
-            .filter(|n| n.row != row && n.distance < edge)
-            .map(|n| (n.row as u32, edge - n.distance))
-            .collect();
-        near.sort_unstable_by_key(|near| near.0);
-        let total: f64 = near.iter().map(|near| near.1).sum();
-        for (other, weight) in &mut near {
-            *weight /= total;
-            degrees[row] += *weight / 2.0;
-            degrees[*other as usize] += *weight / 2.0;
+    for (row, edges) in adaptive_edges(projected, neighbors, search).into_iter().enumerate() {
+        for &(other, weight) in &edges {
+            degrees[row] += weight / 2.0;
+            degrees[other as usize] += weight / 2.0;
         }
-        weights.push_row(near);
+        weights.push_row(edges);
     }
     let half = matmul(data.t(), (&data * &degrees.insert_axis(Axis(1)) - weights.matmul(data)).view());
     (&half + &half.t()) / 2.0
@@ -89,25 +72,24 @@ fn fit(domains: &Domains, settings: &Settings, context: &Context) -> Result<Box<
     let (source, target) = domains.split(data.view());
     let (source_scatter, target_scatter) = (gram(source), gram(target));
 
-    let (sums, counts) = class_sums(source, labels, classes);
-    let means = &sums / &counts;
+    let (means, counts) = rows::class_means(source, labels, classes);
+    let sums = &means * &counts.insert_axis(Axis(1));
     let within = &source_scatter - &matmul(sums.t(), means.view());
-    let fixed = common::plus_identity(gram(means.view()) + &target_scatter * alpha + within * gamma, beta);
+    let fixed = rows::plus_identity(gram(means.view()) + &target_scatter * alpha + within * gamma, beta);
 
     // The first assignments come from a linear classifier.
     let mean_square = source_scatter.diag().sum() / labels.len() as f64;
-    let classifier = Ridge::new(
-        common::plus_identity(source_scatter.clone(), mean_square.max(beta)),
-        sums.reversed_axes(),
-    )?;
+    let classifier =
+        Ridge::new(rows::plus_identity(source_scatter.clone(), mean_square.max(beta)), sums.reversed_axes())?;
     let mut assigned = rows::argmax(matmul(target, classifier.plain().view()).view());
 
     let (mut projected, rounds) = (target.to_owned(), settings.count("rounds"));
     let (mut directions, mut centers) = (Matrix::zeros((0, 0)), Matrix::zeros((0, 0)));
     for round in 0..rounds {
         context.progress("matching", round, rounds)?;
-        let (sums, counts) = class_sums(target, &assigned, classes);
-        let (pulls, masses) = (sums * alpha + &means, counts * alpha + 1.0);
+        let (cluster_means, sizes) = rows::class_means(target, &assigned, classes);
+        let sizes = sizes.insert_axis(Axis(1)) * alpha;
+        let (pulls, masses) = (cluster_means * &sizes + &means, sizes + 1.0);
         let matched = &pulls / &masses;
         let penalty = roughness(target, projected.view(), settings.count("neighbors"), search) * gamma
             + &fixed

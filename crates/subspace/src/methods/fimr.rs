@@ -100,7 +100,7 @@ fn fit(domains: &Domains, settings: &Settings, context: &Context) -> Result<Box<
         let graph = common::domain_graphs(domains, neighbors, search)?;
         context.check()?;
         let roughness = rules.space.roughness(domains.rows(), &graph);
-        let regulariser = common::plus_identity(roughness * (beta * rules.gain), 1.0);
+        let regulariser = rows::plus_identity(roughness * (beta * rules.gain), 1.0);
         context.check()?;
         let (regulariser, scatter) =
             rayon::join(|| Cholesky::new(regulariser), || rules.space.scatter(domains.rows()));

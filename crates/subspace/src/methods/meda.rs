@@ -10,7 +10,7 @@ use transom_core::{
 };
 use transom_eval::{SEARCH, nearest_labels};
 use transom_graph::Graph;
-use transom_linalg::{Matrix, View, matmul, rows, simd};
+use transom_linalg::{Matrix, View, matmul, rows};
 
 use crate::common::{self, DIM, GAMMA, LANDMARKS, NEIGHBORS, ROUNDS, UNIT};
 use crate::ridge::Ridge;
@@ -92,7 +92,7 @@ fn fit(domains: &Domains, settings: &Settings, context: &Context) -> Result<Box<
             penalised
         });
         Ridge::new(
-            common::plus_identity(fixed, eta),
+            rows::plus_identity(fixed, eta),
             matmul(source.t(), rows::one_hot(labels, shape.classes).view()),
         )
     })?;
@@ -127,9 +127,7 @@ impl Fitted for Meda {
     }
 
     fn probabilities(&self, rows: View) -> Matrix {
-        let mut scores = self.transform(rows, Domain::Target) * SHARPNESS;
-        rows::for_each(&mut scores, |_, row| _ = simd::softmax(row));
-        scores
+        rows::softmax(self.transform(rows, Domain::Target) * SHARPNESS)
     }
 
     fn check(&self, features: usize, classes: usize) -> Result<()> {

@@ -1,0 +1,208 @@
+//! Self-training by a consensus of graph-regularised kernel classifiers.
+//!
+//! Each member is fitted to the source's labels and the target's current soft labels, and relabels each target row
+//! *as if that row had been left out*, so that no mistake can confirm itself. Members first do so alone, which keeps
+//! their errors apart, and then all from their summed scores. Every relabelling leans towards the expected class shares.
+
+use ndarray::{Axis, s};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use transom_core::preprocess::Preprocessor;
+use transom_core::{Context, Domain, Domains, Result, require};
+use transom_eval::metrics::accuracy;
+use transom_graph::{Graph, Search, adaptive_edges};
+use transom_linalg::{Cholesky, Matrix, Numbers, Vector, View, gram, matmul, rows, symmetric_product};
+use transom_subspace::{Affine, Space};
+
+use crate::smoother::{Scorer, Smoother, kernel_space};
+use crate::views::Views;
+use crate::{shares, shift};
+
+/// For each view, the principal components that each of its members sees, with up to 16 classes.
+const MEMBERS: [&[usize]; 4] = [&[24, 64], &[40, 128], &[40], &[64]];
+const LANDMARKS: usize = 500;
+const RIDGE: f64 = 0.3;
+const NEIGHBORS: usize = 10;
+/// The whole target weighs this many times the whole source.
+const TARGET_WEIGHT: f64 = 2.0;
+const SOLO_ROUNDS: usize = 12;
+const JOINT_ROUNDS: usize = 10;
+/// The softmax's temperature, in standard deviations of a row's scores.
+const TEMPERATURE: f64 = 0.2;
+/// How firmly the class shares are held to those expected: 0 is not at all, and 1 is exactly.
+const BALANCE: f64 = 0.8;
+/// With fewer features, a row's distance from the centre is too much of what is known to discard.
+const UNIT_FEATURES: usize = 8;
+
+#[derive(Debug, Serialize, Deserialize)]
+struct Member {
+    components: usize,
+    scorer: Scorer,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct Panel {
+    view: Preprocessor,
+    members: Vec<Member>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Consensus {
+    panels: Vec<Panel>,
+    unit: bool,
+    /// Added to the members' mean score: the lean towards the expected shares.
+    bias: Vector,
+}
+
+fn embed(seen: View, components: usize, unit: bool) -> Matrix {
+    let mut embedded = shift::leading(seen, components);
+    if unit {
+        rows::normalize(&mut embedded);
+    }
+    embedded
+}
+
+/// A member in training.
+struct Learner {
+    embedded: Matrix,
+    space: Space,
+    smoother: Smoother,
+    /// Its scores for the target from the source's labels alone.
+    first: Matrix,
+}
+
+impl Learner {
+    fn new(domains: &Domains, embedded: Matrix, graph: bool, context: &Context) -> Result<Self> {
+        context.check()?;
+        let (data, shape) = (embedded.view(), domains.shape());
+        let space = kernel_space(data, 1.0, LANDMARKS.max(8 * shape.classes), context)?;
+        let features = space.whole(data).expect("kernel features are held");
+        let (source, target) = domains.split(features);
+        let mut penalised = if graph {
+            Graph::from_edges(adaptive_edges(data, NEIGHBORS, Search::Auto)).laplacian(features)
+        } else {
+            Matrix::zeros(features.dim())
+        };
+        penalised.slice_mut(s![..shape.source_rows, ..]).scaled_add(1.0, &source);
+        let normal = rows::plus_identity(symmetric_product(features.t(), penalised.view()), RIDGE);
+        let fixed = matmul(source.t(), rows::one_hot(domains.labels(), shape.classes).view());
+        let first = matmul(target, Cholesky::new(normal.clone())?.solve(fixed.clone()).view());
+        let weight = (TARGET_WEIGHT * shape.source_rows as f64 / shape.target_rows as f64).min(16.0);
+        let smoother = Smoother::new(normal + gram(target) * weight, fixed, target, weight)?;
+        Ok(Self { embedded, space, smoother, first })
+    }
+}
+
+/// Soft labels from scores, and what was added to each class's score to lean towards `shares`.
+fn relabel(scores: &Matrix, shares: &Vector, balance: f64) -> (Matrix, Vector) {
+    let temperature = (TEMPERATURE * scores.std_axis(Axis(1), 0.0).mean().unwrap_or(0.0)).max(1e-12);
+    let probabilities = rows::softmax(scores / temperature) + 1e-300;
+    // Sinkhorn's scaling, with a soft constraint on the columns.
+    let factors = (0..8).fold(Vector::ones(shares.len()), |factors, _| {
+        let found =
+            probabilities.dot(&factors).recip().dot(&probabilities) * &factors / scores.nrows() as f64;
+        (factors * shares / (found + 1e-9)).powf(balance)
+    });
+    (shares::reweigh(&probabilities, &factors), factors.ln() * temperature)
+}
+
+fn mean(matrices: Vec<Matrix>) -> Matrix {
+    let count = matrices.len() as f64;
+    matrices.into_iter().reduce(|sum, next| sum + next).expect("a consensus has a member") / count
+}
+
+impl Consensus {
+    /// The consensus, and how often a member's own label is the final one. `omit` names a part to leave out.
+    pub fn fit(
+        domains: &Domains,
+        views: &Views,
+        shares: &Vector,
+        omit: &str,
+        context: &Context,
+    ) -> Result<(Self, f64)> {
+        let unit = domains.shape().features >= UNIT_FEATURES;
+        let plan = if omit == "views" { &MEMBERS[..1] } else { &MEMBERS[..] };
+        let scaled = |components: usize| components * domains.classes().max(16) / 16;
+        context.progress("taking views", 0, 1)?;
+        let prepared = plan.par_iter().enumerate().map(|(index, sizes)| {
+            let seen = views.adapted(index, scaled(sizes[sizes.len() - 1]), shares, context)?;
+            let learners = sizes.par_iter().map(|&size| {
+                let context = context.inner(context.seed().wrapping_add((size + index) as u64));
+                Learner::new(domains, embed(seen.rows.view(), scaled(size), unit), omit != "graph", &context)
+            });
+            Ok((seen.preprocessor, learners.collect::<Result<Vec<_>>>()?))
+        });
+        let prepared: Vec<(Preprocessor, Vec<Learner>)> = prepared.collect::<Result<_>>()?;
+        let learners: Vec<&Learner> = prepared.iter().flat_map(|(_, learners)| learners).collect();
+
+        let balance = if omit == "balance" { 0.0 } else { BALANCE };
+        let rescore = |learner: &Learner, labels: &Matrix| match omit {
+            "self-training" => learner.first.clone(),
+            "leave-one-out" => learner.smoother.fitted(labels.view()),
+            _ => learner.smoother.held_out(labels.view()),
+        };
+        let alone = |learner: &&Learner| {
+            (1..SOLO_ROUNDS).try_fold(relabel(&learner.first, shares, balance).0, |labels, _| {
+                context.check().map(|()| relabel(&rescore(learner, &labels), shares, balance).0)
+            })
+        };
+        let own_labels: Vec<Matrix> = learners.par_iter().map(alone).collect::<Result<_>>()?;
+        let votes: Vec<Vec<usize>> = own_labels.iter().map(|labels| rows::argmax(labels.view())).collect();
+
+        let (mut labels, mut bias) = (mean(own_labels), Vector::zeros(shares.len()));
+        let rounds = if omit == "joint-rounds" { 0 } else { JOINT_ROUNDS };
+        for round in 0..rounds {
+            context.progress("agreeing", round, rounds)?;
+            let before = rows::argmax(labels.view());
+            (labels, bias) = relabel(
+                &mean(learners.par_iter().map(|learner| rescore(learner, &labels)).collect()),
+                shares,
+                balance,
+            );
+            let changed = (1.0 - accuracy(&before, &rows::argmax(labels.view()))) * before.len() as f64;
+            context.record("changed labels", changed.round());
+        }
+        let agreed = rows::argmax(labels.view());
+        let agreement = votes.iter().map(|vote| accuracy(&agreed, vote)).sum::<f64>() / votes.len() as f64;
+
+        let member = |learner: Learner| {
+            let weights =
+                learner.space.weights(learner.embedded.view(), learner.smoother.solution(labels.view()));
+            Member {
+                components: learner.embedded.ncols(),
+                scorer: Scorer { lift: learner.space.lift, map: Affine::linear(weights) },
+            }
+        };
+        let panels = prepared
+            .into_iter()
+            .map(|(view, learners)| Panel { view, members: learners.into_iter().map(member).collect() });
+        Ok((Self { panels: panels.collect(), unit, bias }, agreement))
+    }
+
+    /// The members' mean class scores, which aim at 0 and 1.
+    pub fn scores(&self, data: View, domain: Domain) -> Matrix {
+        let each = self.panels.iter().flat_map(|panel| {
+            let seen = panel.view.apply(Numbers::Dense(data.to_owned()), domain);
+            panel.members.iter().map(move |member| {
+                member.scorer.scores(embed(seen.view(), member.components, self.unit).view())
+            })
+        });
+        let scores = mean(each.collect());
+        if domain == Domain::Target { scores + &self.bias } else { scores }
+    }
+
+    pub fn members(&self) -> usize {
+        self.panels.iter().map(|panel| panel.members.len()).sum()
+    }
+
+    pub fn check(&self, features: usize, classes: usize) -> Result<()> {
+        require(self.members() > 0 && self.bias.len() == classes, "the consensus")?;
+        self.panels.iter().try_for_each(|panel| {
+            let width = panel.view.check(features)?;
+            let fits = |member: &Member| {
+                member.components <= width && member.scorer.fits(member.components, classes)
+            };
+            require(panel.members.iter().all(fits), "a member")
+        })
+    }
+}

@@ -1,0 +1,102 @@
+//! Measures of how the target differs from the source.
+
+use ndarray::{Axis, s};
+use transom_core::{Context, Domains, Result};
+use transom_linalg::{Cholesky, Matrix, Vector, View, gram, rows};
+
+use crate::smoother::kernel_space;
+
+const LANDMARKS: usize = 200;
+
+/// How far the target is from every mixture of the source's classes, by a kernel MMD.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Residual {
+    /// The squared MMD less what sampling alone would give, as a share of the total variance. It can be negative.
+    pub size: f64,
+    /// The same in standard deviations of what sampling gives.
+    score: f64,
+}
+
+impl Residual {
+    pub fn new(domains: &Domains, stacked: View, context: &Context) -> Result<Self> {
+        let space = kernel_space(stacked, 1.0, LANDMARKS, context)?;
+        let features = space.whole(stacked.view()).expect("kernel features are held");
+        let ((source, target), labels) = (domains.split(features), domains.labels());
+        let (means, counts) = rows::class_means(source, labels, domains.classes());
+        let target_mean = rows::mean(target);
+        let gaps = &means - &target_mean;
+        let shares = nearest_mixture(&gram(gaps.t()));
+
+        let weights: Vector = labels.iter().map(|&label| shares[label] / counts[label]).collect();
+        let deviations = (&source - &rows::select(means.view(), labels)) * weights.insert_axis(Axis(1));
+        let noise =
+            gram(deviations.view()) + rows::scatter(target, &target_mean) / (target.nrows() as f64).powi(2);
+        let excess = shares.dot(&gaps).pow2().sum() - noise.diag().sum();
+        Ok(Self {
+            size: excess / rows::variance(features, &space.mean).sum().max(1e-12),
+            score: excess / (2.0 * noise.pow2().sum()).sqrt().max(1e-12),
+        })
+    }
+
+    /// Whether it is within chance, or too small to matter however many rows show it.
+    pub fn is_negligible(&self) -> bool {
+        self.score < 2.5 || self.size < 1e-3
+    }
+}
+
+/// The shares `π` that minimise `πᵀ G π`, by moving mass between one pair of classes at a time.
+fn nearest_mixture(inner: &Matrix) -> Vector {
+    let classes = inner.nrows();
+    let mut shares = Vector::from_elem(classes, 1.0 / classes as f64);
+    let mut slopes = inner.dot(&shares);
+    for _ in 0..200 * classes {
+        let by_slope = |a: &usize, b: &usize| slopes[*a].total_cmp(&slopes[*b]);
+        let to = (0..classes).min_by(by_slope).unwrap_or(0);
+        let from = (0..classes).filter(|&class| shares[class] > 0.0).max_by(by_slope).unwrap_or(0);
+        let curvature = inner[[to, to]] + inner[[from, from]] - 2.0 * inner[[to, from]];
+        let moved = ((slopes[from] - slopes[to]) / curvature.max(1e-300)).min(shares[from]);
+        if moved < 1e-9 && moved < shares[from] {
+            break;
+        }
+        shares[from] -= moved;
+        shares[to] += moved;
+        slopes.scaled_add(moved, &(&inner.row(to) - &inner.row(from)));
+    }
+    shares
+}
+
+/// The Mahalanobis distance between the domains' means, less what sampling alone would give.
+pub(crate) fn separation(source: View, target: View) -> Result<f64> {
+    let (source_mean, target_mean) = (rows::mean(source), rows::mean(target));
+    let (source_rows, target_rows) = (source.nrows() as f64, target.nrows() as f64);
+    let covariance = (rows::scatter(source, &source_mean) / source_rows
+        + rows::scatter(target, &target_mean) / target_rows)
+        / 2.0;
+    let gap = shrunk(covariance)?.solve_lower((target_mean - source_mean).insert_axis(Axis(1)));
+    Ok((gap.pow2().sum() - gap.len() as f64 * (1.0 / source_rows + 1.0 / target_rows)).max(0.0).sqrt())
+}
+
+/// The factor of a covariance with a little added to its diagonal.
+pub(crate) fn shrunk(covariance: Matrix) -> Result<Cholesky> {
+    let ridge = 0.01 * covariance.diag().mean().unwrap_or(0.0) + 1e-12;
+    Ok(Cholesky::new(rows::plus_identity(covariance, ridge))?)
+}
+
+/// The features whose means moved most, with the move in standard deviations, largest first.
+pub(crate) fn moved_features(domains: &Domains, count: usize) -> Vec<(usize, f64)> {
+    let moments = |data: View| rows::weighted_moments(data, &vec![1.0; data.nrows()]);
+    let ((source_mean, source_variance), (target_mean, target_variance)) =
+        (moments(domains.source()), moments(domains.target()));
+    let variances = (source_variance + target_variance) / 2.0;
+    let floor = 1e-6 * variances.mean().unwrap_or(0.0) + 1e-300;
+    let mut moves: Vec<_> =
+        ((target_mean - source_mean) / (variances + floor).sqrt()).into_iter().enumerate().collect();
+    moves.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
+    moves.truncate(count);
+    moves
+}
+
+/// A copy of the first `count` columns, or of all if there are fewer.
+pub(crate) fn leading(data: View, count: usize) -> Matrix {
+    data.slice(s![.., ..count.min(data.ncols())]).as_standard_layout().into_owned()
+}
