@@ -4,14 +4,14 @@
 //! *as if that row had been left out*, so that no mistake can confirm itself. Members first do so alone, which keeps
 //! their errors apart, and then all from their summed scores. Every relabelling leans towards the expected class shares.
 
-use ndarray::{Axis, s};
+use ndarray::Axis;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use transom_core::preprocess::Preprocessor;
 use transom_core::{Context, Domain, Domains, Result, require};
 use transom_eval::metrics::accuracy;
 use transom_graph::{Graph, Search, adaptive_edges};
-use transom_linalg::{Cholesky, Matrix, Numbers, Vector, View, gram, matmul, rows, symmetric_product};
+use transom_linalg::{Cholesky, Matrix, Numbers, Vector, View, gram, matmul, rows};
 use transom_subspace::{Affine, Space};
 
 use crate::smoother::{Scorer, Smoother, kernel_space};
@@ -77,15 +77,11 @@ impl Learner {
         let (data, shape) = (embedded.view(), domains.shape());
         let space = kernel_space(data, 1.0, LANDMARKS.max(8 * shape.classes), context)?;
         let features = space.whole(data).expect("kernel features are held");
-        let (source, target) = domains.split(features);
-        let mut penalised = if graph {
-            Graph::from_edges(adaptive_edges(data, NEIGHBORS, Search::Auto)).laplacian(features)
-        } else {
-            Matrix::zeros(features.dim())
-        };
-        penalised.slice_mut(s![..shape.source_rows, ..]).scaled_add(1.0, &source);
-        let normal = rows::plus_identity(symmetric_product(features.t(), penalised.view()), RIDGE);
-        let fixed = matmul(source.t(), rows::one_hot(domains.labels(), shape.classes).view());
+        let target = domains.split(features).1;
+        let edges = Graph::from_edges(adaptive_edges(data, NEIGHBORS, Search::Auto));
+        let (normal, fixed) =
+            space.graph_regression(data, domains.labels(), shape.classes, &edges, f64::from(graph));
+        let normal = rows::plus_identity(normal, RIDGE);
         let first = matmul(target, Cholesky::new(normal.clone())?.solve(fixed.clone()).view());
         let weight = (TARGET_WEIGHT * shape.source_rows as f64 / shape.target_rows as f64).min(16.0);
         let smoother = Smoother::new(normal + gram(target) * weight, fixed, target, weight)?;

@@ -35,13 +35,14 @@ pub(crate) fn fit(all: &Domains, settings: &Settings, context: &Context) -> Resu
     let seen = views.unadapted(context)?;
     let summary = shift::leading(seen.rows.view(), WIDE);
     let (source, target) = domains.split(summary.view());
-    let residual = Residual::new(domains, summary.view(), context)?;
+    let residual = Residual::of_shape(domains, summary.view(), 1.0, context)?;
+    let little = residual.is_negligible() && Residual::of_mean(domains, summary.view())?.is_negligible();
     let (gaussians, source_shares) = (Gaussians::new(domains, source)?, shares::of_source(domains));
 
     let simple = if omit == "diagnosis" {
         None
     } else {
-        simple_account(domains, seen.rows.view(), views.is_narrow(), residual, &gaussians, context)?
+        simple_account(domains, seen.rows.view(), views.is_narrow(), little, &gaussians, context)?
     };
     let (predictor, verdict, agreement, source_accuracy, doubted) = match simple {
         Some(Simple { verdict, classifier, correction, shares }) => {
@@ -87,7 +88,7 @@ fn simple_account(
     domains: &Domains,
     seen: View,
     narrow: bool,
-    residual: Residual,
+    little_shift: bool,
     gaussians: &Gaussians,
     context: &Context,
 ) -> Result<Option<Simple>> {
@@ -99,7 +100,7 @@ fn simple_account(
     if target.nrows() < FEW_ROWS {
         return account(Verdict::FewRows, classifier()?, None, source_shares);
     }
-    if residual.is_negligible() {
+    if little_shift {
         let classifier = classifier()?;
         let shares = shares::if_unmoved(&classifier.probabilities(target), &source_shares);
         return account(Verdict::LittleShift, classifier, None, shares);
@@ -134,7 +135,7 @@ fn simple_account(
         fitted = Some(classifier);
     }
     // The correction has removed much of what sampling leaves, so a true drift falls short of even that.
-    if Residual::new(domains, stack(source, corrected.view()).view(), context)?.size < 0.0 {
+    if Residual::of_shape(domains, stack(source, corrected.view()).view(), 1.0, context)?.size < 0.0 {
         return account(Verdict::Drift, fitted.map_or_else(classifier, Ok)?, Some(correction), drifted);
     }
     Ok(None)
@@ -148,12 +149,12 @@ fn stack(source: View, target: View) -> Matrix {
 /// that tell the classes apart.
 fn drift_shares(domains: &Domains, seen: View, gaussians: &Gaussians, context: &Context) -> Result<Vector> {
     let ((source, target), unchanged) = (domains.split(seen), shares::of_source(domains));
-    let unmoved = shares::if_unmoved(&gaussians.probabilities(target), &unchanged);
+    let unmoved = rows::mean(gaussians.probabilities(target).view());
     let mut best = (f64::INFINITY, unchanged.clone());
     for shares in [unchanged, gaussians.if_drifted(target), unmoved] {
         let corrected = gaussians.correction(target, &shares).apply(target);
         let densities = gaussians.log_densities(stack(source, corrected.view()).view());
-        let size = Residual::new(domains, densities.view(), context)?.size;
+        let size = Residual::of_shape(domains, densities.view(), 8.0, context)?.size;
         if size < best.0 {
             best = (size, shares);
         }

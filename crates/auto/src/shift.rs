@@ -8,7 +8,7 @@ use crate::smoother::kernel_space;
 
 const LANDMARKS: usize = 200;
 
-/// How far the target is from every mixture of the source's classes, by a kernel MMD.
+/// How far the target is from every mixture of the source's classes, by an MMD.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Residual {
     /// The squared MMD less what sampling alone would give, as a share of the total variance. It can be negative.
@@ -18,9 +18,19 @@ pub(crate) struct Residual {
 }
 
 impl Residual {
-    pub fn new(domains: &Domains, stacked: View, context: &Context) -> Result<Self> {
-        let space = kernel_space(stacked, 1.0, LANDMARKS, context)?;
-        let features = space.whole(stacked.view()).expect("kernel features are held");
+    /// By an RBF kernel of this `sharpness`, which sees changes of shape.
+    pub fn of_shape(domains: &Domains, stacked: View, sharpness: f64, context: &Context) -> Result<Self> {
+        let space = kernel_space(stacked, sharpness, LANDMARKS, context)?;
+        Ok(Self::new(domains, space.whole(stacked.view()).expect("kernel features are held")))
+    }
+
+    /// By the whitened rows themselves, which show a move of the mean in a direction of little variance.
+    pub fn of_mean(domains: &Domains, stacked: View) -> Result<Self> {
+        let covariance = rows::scatter(stacked, &rows::mean(stacked)) / stacked.nrows() as f64;
+        Ok(Self::new(domains, shrunk(covariance)?.solve_lower(stacked.t().to_owned()).t()))
+    }
+
+    fn new(domains: &Domains, features: View) -> Self {
         let ((source, target), labels) = (domains.split(features), domains.labels());
         let (means, counts) = rows::class_means(source, labels, domains.classes());
         let target_mean = rows::mean(target);
@@ -32,15 +42,15 @@ impl Residual {
         let noise =
             gram(deviations.view()) + rows::scatter(target, &target_mean) / (target.nrows() as f64).powi(2);
         let excess = shares.dot(&gaps).pow2().sum() - noise.diag().sum();
-        Ok(Self {
-            size: excess / rows::variance(features, &space.mean).sum().max(1e-12),
+        Self {
+            size: excess / rows::variance(features, &rows::mean(features)).sum().max(1e-12),
             score: excess / (2.0 * noise.pow2().sum()).sqrt().max(1e-12),
-        })
+        }
     }
 
     /// Whether it is within chance, or too small to matter however many rows show it.
     pub fn is_negligible(&self) -> bool {
-        self.score < 2.5 || self.size < 1e-3
+        self.score < 3.0 || self.size < 1e-3
     }
 }
 

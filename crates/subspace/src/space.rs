@@ -148,6 +148,34 @@ impl Space {
         self.quadratic(data, |_, range| graph.laplacian_rows(features.view(), range))
     }
 
+    /// The normal equations for regressing the first rows' `labels` on `Φ`, with a penalty on roughness over a graph
+    /// of all rows: `ΦₛᵀΦₛ + weight · Φᵀ L Φ` and `Φₛᵀ Y`. For kernel features, which are held whole.
+    pub fn graph_regression(
+        &self,
+        data: View,
+        labels: &[usize],
+        classes: usize,
+        graph: &Graph,
+        weight: f64,
+    ) -> (Matrix, Matrix) {
+        let features = self.whole(data.view()).expect("kernel features are held");
+        let normal = self.quadratic(data, |own, range| {
+            let mut penalised = graph.laplacian_rows(features, range.clone());
+            rows::for_each(
+                &mut penalised,
+                #[inline(always)]
+                |i, row| {
+                    let labelled = f64::from(range.start + i < labels.len());
+                    row.iter_mut()
+                        .zip(rows::row(own, i))
+                        .for_each(|(rough, own)| *rough = weight * *rough + labelled * own);
+                },
+            );
+            penalised
+        });
+        (normal, matmul(features.slice(s![..labels.len(), ..]).t(), rows::one_hot(labels, classes).view()))
+    }
+
     /// `Φᵀ A Φ` for a symmetric `A`. Given some rows of `Φ` and their range, `image` makes those rows of `A Φ`.
     pub fn quadratic(&self, data: View, image: impl Fn(View, Range<usize>) -> Matrix) -> Matrix {
         let count = data.nrows();

@@ -20,7 +20,7 @@ pub static CMMS: Method = Method {
     title: "CMMS",
     summary: "Class centroid matching: pairs the target's clusters with the source's classes, relearning its graph",
     settings: &[
-        DIM,
+        DIM.or("40"),
         Setting::new(
             "components",
             "128",
@@ -34,6 +34,12 @@ pub static CMMS: Method = Method {
             "5",
             Range::Real(0.0, 1e9),
             "Weight of the graph that keeps neighbours together",
+        ),
+        Setting::new(
+            "whiten",
+            "0.5",
+            Range::Real(0.0, 1.0),
+            "How far the projection is whitened; the paper's is 1",
         ),
         NEIGHBORS,
         ROUNDS,
@@ -71,6 +77,7 @@ fn fit(domains: &Domains, settings: &Settings, context: &Context) -> Result<Box<
     let data = principal.project(domains.rows());
     let (source, target) = domains.split(data.view());
     let (source_scatter, target_scatter) = (gram(source), gram(target));
+    let scatter = &source_scatter + &target_scatter;
 
     let (means, counts) = rows::class_means(source, labels, classes);
     let sums = &means * &counts.insert_axis(Axis(1));
@@ -94,8 +101,10 @@ fn fit(domains: &Domains, settings: &Settings, context: &Context) -> Result<Box<
         let penalty = roughness(target, projected.view(), settings.count("neighbors"), search) * gamma
             + &fixed
             - matmul(pulls.t(), matched.view());
-        let pencil = Pencil::regularised(&source_scatter + &target_scatter, Cholesky::new(penalty)?)?;
+        let pencil = Pencil::regularised(scatter.clone(), Cholesky::new(penalty)?)?;
         directions = pencil.solver(dim.min(pencil.rank()), 1)?.leading(Matrix::zeros((data.ncols(), 1)))?;
+        let spreads = (matmul(scatter.view(), directions.view()) * &directions).sum_axis(Axis(0));
+        directions /= &spreads.powf(settings.real("whiten") / 2.0);
         (projected, centers) = (matmul(target, directions.view()), matmul(matched.view(), directions.view()));
         if unit {
             rows::normalize(&mut projected);

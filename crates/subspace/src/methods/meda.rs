@@ -10,7 +10,7 @@ use transom_core::{
 };
 use transom_eval::{SEARCH, nearest_labels};
 use transom_graph::Graph;
-use transom_linalg::{Matrix, View, matmul, rows};
+use transom_linalg::{Matrix, View, rows};
 
 use crate::common::{self, DIM, GAMMA, LANDMARKS, NEIGHBORS, ROUNDS, UNIT};
 use crate::ridge::Ridge;
@@ -74,27 +74,9 @@ fn fit(domains: &Domains, settings: &Settings, context: &Context) -> Result<Box<
 
     let (eta, rho, neighbors) = (settings.real("eta"), settings.real("rho"), settings.count("neighbors"));
     let ridge = domains.shared(&format!("ridge on {key} {eta} {rho} {neighbors} {search:?}"), || {
-        let features = space.whole(data).expect("kernel features are held");
-        let source = domains.split(features).0;
         let graph = Graph::nearest(data, neighbors, search);
-        let fixed = space.quadratic(data, |own, range| {
-            let mut penalised = graph.laplacian_rows(features, range.clone());
-            rows::for_each(
-                &mut penalised,
-                #[inline(always)]
-                |i, row| {
-                    let labelled = f64::from(range.start + i < shape.source_rows);
-                    row.iter_mut()
-                        .zip(rows::row(own, i))
-                        .for_each(|(rough, own)| *rough = rho * *rough + labelled * own);
-                },
-            );
-            penalised
-        });
-        Ridge::new(
-            rows::plus_identity(fixed, eta),
-            matmul(source.t(), rows::one_hot(labels, shape.classes).view()),
-        )
+        let (normal, right) = space.graph_regression(data, labels, shape.classes, &graph, rho);
+        Ridge::new(rows::plus_identity(normal, eta), right)
     })?;
 
     let (mu, rounds) = (settings.real("mu"), settings.count("rounds"));

@@ -19,7 +19,7 @@ pub static TJM: Method = Method {
     title: "TJM",
     summary: "Transfer joint matching: matches the domains' means while it reweights source rows",
     settings: &[
-        DIM.or("20"),
+        DIM.or("30"),
         Setting::new("lambda", "1", Range::Real(1e-9, 1e9), "Weight of the penalty on rows"),
         Setting::new("kernel", "linear", Range::Choice(&["linear", "rbf"]), "The kernel"),
         Setting { help: "Rounds of reweighting", ..ROUNDS },
