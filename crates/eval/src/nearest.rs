@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use transom_core::{
     Context, Domain, Domains, Fitted, Method, Range, Result, Setting, Settings, load, preprocess, require,
 };
-use transom_graph::{EXACT_ROWS, Index, Neighbors, Search};
+use transom_graph::{EXACT_ROWS, Index, Neighbor, Neighbors, Search};
 use transom_linalg::{Matrix, View, rows, simd};
 
 /// Neighbours that a confidence looks at.
@@ -95,6 +95,12 @@ impl Nearest {
             self.index.get_or_init(|| index)
         });
         index.search(self.rows(), queries, count)
+    }
+
+    /// For each query, the stored row whose label it takes.
+    pub fn deciding(&self, queries: View) -> Vec<Neighbor> {
+        // The same search as for the scores, since an approximate one can depend on the count.
+        self.neighbors(queries, RIVALS).iter().map(|found| found[0]).collect()
     }
 
     /// Scores that fall with the distance to each class's nearest row, on the scale of the query's own

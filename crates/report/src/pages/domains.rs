@@ -12,6 +12,7 @@ use crate::{Page, Plot};
 
 /// The most rows of a domain that are plotted. More would hide each other.
 const PLOTTED_ROWS: usize = 600;
+const TSNE: &str = "t-SNE";
 
 /// The plotted rows: the source's, and then the target's.
 struct Sample {
@@ -53,13 +54,13 @@ pub fn add(page: &mut Page, outcome: &Outcome, classes: &Classes, context: &Cont
         if outcome.truth.is_some() { "true (or, with no label, predicted)" } else { "predicted" },
         classes.caveat()
     ));
-    let tsne = before.tsne.as_ref().zip(after.tsne.as_ref()).map(|pair| ("t-SNE", pair));
+    let tsne = before.tsne.as_ref().zip(after.tsne.as_ref()).map(|pair| (TSNE, pair));
     for (method, (before, after)) in [("PCA", (&before.pca, &after.pca))].into_iter().chain(tsne) {
         let stages = [("Before", before), ("After", after)];
         page.show(stages.map(|(stage, points)| scatter(stage, "domain", method, sample.by_domain(points))));
-        page.show(
-            stages.map(|(stage, points)| scatter(stage, "class", method, sample.by_class(points, classes))),
-        );
+        page.show(stages.map(|(stage, points)| {
+            scatter(stage, "class", method, sample.by_class(points, classes, method == TSNE))
+        }));
     }
     Ok(())
 }
@@ -122,10 +123,12 @@ impl Sample {
         ]
     }
 
-    fn by_class(&self, all: &Matrix, classes: &Classes) -> Vec<Layer> {
+    /// Captions suit an embedding that gives each class a place of its own.
+    fn by_class(&self, all: &Matrix, classes: &Classes, captions: bool) -> Vec<Layer> {
         classes.layers(|name, style, wanted| {
             Layer::new(name, style, Mark::Cloud, self.points(all, Domain::Source, wanted))
                 .and(Mark::HollowCloud, self.points(all, Domain::Target, wanted))
+                .captioned(captions && style != Style::OTHER)
         })
     }
 }

@@ -10,6 +10,8 @@ use crate::{Page, Plot};
 
 /// With more tasks than this, a sensitivity curve shows only their mean.
 const CURVE_TASKS: usize = 6;
+/// The names of more methods than this would cover their points.
+const CAPTIONED_METHODS: usize = 16;
 
 /// The report on an experiment: its tables, ranks, accuracy against time, and sensitivity curves.
 pub fn experiment_page(results: &Results, summary: &Summary) -> Page {
@@ -63,6 +65,7 @@ fn add_comparison(page: &mut Page, summary: &Summary) {
             Mark::Markers,
             [(score.fit_seconds, 100.0 * score.accuracy)],
         )
+        .captioned(best.len() <= CAPTIONED_METHODS)
     };
     let times = Chart {
         title: "Accuracy against time".into(),
@@ -98,10 +101,7 @@ fn curve(results: &Results, entry: &Entry, setting: &str) -> Option<Plot> {
     if values.len() < 2 {
         return None;
     }
-    let (x, places) = match values.iter().map(|value| value.parse().ok()).collect::<Option<Vec<f64>>>() {
-        Some(numbers) => (Axis::suited(setting, numbers.iter().copied()), numbers),
-        None => (Axis::names(setting, values.clone()), (0..values.len()).map(|index| index as f64).collect()),
-    };
+    let (x, places) = axis(setting, &values);
 
     let tasks = &results.design().tasks;
     let mut sums = ndarray::Array2::<f64>::zeros((tasks.len(), values.len()));
@@ -141,4 +141,15 @@ fn curve(results: &Results, entry: &Entry, setting: &str) -> Option<Plot> {
         }
         .draw(),
     )
+}
+
+/// An axis for a setting's values, and their places on it. Words are evenly spaced, and so are numbers that need
+/// a logarithmic axis but start at zero.
+fn axis(setting: &str, values: &[String]) -> (Axis, Vec<f64>) {
+    let crowded =
+        |numbers: &[f64]| matches!(numbers, [0.0, next, .., last] if *last >= Axis::LOG_SPAN * next);
+    match values.iter().map(|value| value.parse().ok()).collect::<Option<Vec<f64>>>() {
+        Some(numbers) if !crowded(&numbers) => (Axis::suited(setting, numbers.iter().copied()), numbers),
+        _ => (Axis::names(setting, values.to_vec()), (0..values.len()).map(|index| index as f64).collect()),
+    }
 }

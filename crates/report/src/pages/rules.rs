@@ -29,7 +29,9 @@ pub fn rules_page(rules: &Rules) -> Page {
 
 pub fn add(page: &mut Page, rules: &Rules) {
     page.heading("Rules");
-    page.listings((0..rules.count()).map(|rule| rules.rule_text(rule)));
+    // A sign stays with its term when a line wraps.
+    let text = |rule| rules.rule_text(rule).replace(" + ", " +\u{a0}").replace(" - ", " −\u{a0}");
+    page.listings((0..rules.count()).map(text));
     page.paragraph(&rules.notes().join(" "));
     page.heading("What the rules cover");
     let side = image_side(rules);

@@ -29,6 +29,9 @@ pub(super) struct Scale {
 }
 
 impl Axis {
+    /// The ratio of values from which an axis is logarithmic.
+    pub const LOG_SPAN: f64 = 30.0;
+
     pub fn linear(label: impl Into<String>) -> Self {
         Self { label: label.into(), kind: Kind::Linear }
     }
@@ -49,7 +52,7 @@ impl Axis {
     pub fn suited(label: impl Into<String>, values: impl Iterator<Item = f64> + Clone) -> Self {
         let (low, high) = range(values.clone());
         let kind = match values.map(f64::fract).all(|fraction| fraction == 0.0) {
-            _ if low > 0.0 && high >= 30.0 * low => Kind::Log,
+            _ if low > 0.0 && high >= Self::LOG_SPAN * low => Kind::Log,
             true => Kind::Counts,
             false => Kind::Linear,
         };
@@ -68,10 +71,7 @@ impl Axis {
         let ticks = match &self.kind {
             Kind::Linear => even_ticks(low, high, 0.0),
             Kind::Counts => even_ticks(low, high, 1.0),
-            Kind::Log => {
-                let powers = even_ticks(low, high, 1.0).into_iter().map(|(exponent, _)| 10f64.powf(exponent));
-                powers.map(|power| (power, number(power, 1))).collect()
-            }
+            Kind::Log => log_ticks(low, high),
             Kind::Unmarked => Vec::new(),
             Kind::Names(names) => {
                 names.iter().enumerate().map(|(index, name)| (index as f64, name.clone())).collect()
@@ -107,6 +107,17 @@ fn even_ticks(low: f64, high: f64, least_step: f64) -> Vec<(f64, String)> {
     values.filter(|&value| value <= high).map(|value| (value, number_to(value, step / 2.0))).collect()
 }
 
+/// Powers of ten between these exponents, and three times each where there is room.
+fn log_ticks(low: f64, high: f64) -> Vec<(f64, String)> {
+    let factors: &[f64] = if high - low < 3.0 { &[1.0, 3.0] } else { &[1.0] };
+    let powers = even_ticks(low.floor(), high, 1.0).into_iter().map(|(exponent, _)| 10f64.powf(exponent));
+    let values = powers.flat_map(|power| factors.iter().map(move |factor| factor * power));
+    values
+        .filter(|value| (low..=high).contains(&value.log10()))
+        .map(|value| (value, number(value, 1)))
+        .collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -122,6 +133,7 @@ mod tests {
         assert_eq!(labels(&[-0.11, 0.3]), "-0.1 0 0.1 0.2 0.3");
         assert_eq!(labels(&[0.001, 1.0]), "0.001 0.01 0.1 1");
         assert_eq!(labels(&[1013.2, 1013.6]), "1013.2 1013.3 1013.4 1013.5 1013.6");
+        assert_eq!(labels(&[0.02, 0.9]), "0.03 0.1 0.3 1");
         assert_eq!(labels(&[4.0]), "4");
     }
 }

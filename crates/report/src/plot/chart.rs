@@ -2,6 +2,7 @@
 
 use super::axis::Scale;
 use super::canvas::{Canvas, NAME_WIDTH, Point, TOP, WIDTH, clipped, flow, widest, width};
+use super::captions::Captions;
 use super::{Axis, Plot, Style};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -28,6 +29,8 @@ pub struct Layer {
     /// A layer with no name has no entry.
     name: String,
     style: Style,
+    /// Whether the name is also written beside the first points, where there is room.
+    captioned: bool,
     parts: Vec<(Mark, Vec<Point>)>,
 }
 
@@ -38,13 +41,18 @@ impl Layer {
         mark: Mark,
         points: impl IntoIterator<Item = Point>,
     ) -> Self {
-        Self { name: name.into(), style, parts: Vec::new() }.and(mark, points)
+        Self { name: name.into(), style, captioned: false, parts: Vec::new() }.and(mark, points)
     }
 
     /// With more points under the same name.
     pub fn and(mut self, mark: Mark, points: impl IntoIterator<Item = Point>) -> Self {
         self.parts.push((mark, points.into_iter().filter(|(x, y)| x.is_finite() && y.is_finite()).collect()));
         self
+    }
+
+    /// With its name beside its first points too, if `wanted`.
+    pub fn captioned(self, wanted: bool) -> Self {
+        Self { captioned: wanted, ..self }
     }
 
     fn points(&self) -> impl Iterator<Item = &Point> {
@@ -71,6 +79,10 @@ impl Frame {
     fn place(&self, (x, y): Point) -> Point {
         (self.left + self.x.at(x) * self.size.0, TOP + (1.0 - self.y.at(y)) * self.size.1)
     }
+
+    fn places(&self, points: &[Point]) -> Vec<Point> {
+        points.iter().map(|&point| self.place(point)).collect()
+    }
 }
 
 impl Chart {
@@ -92,18 +104,20 @@ impl Chart {
         for layer in &self.layers {
             canvas.group(&layer.name, "class='layer'", |canvas| {
                 for (mark, points) in &layer.parts {
-                    draw(
-                        canvas,
-                        *mark,
-                        layer.style,
-                        &Vec::from_iter(points.iter().map(|&point| frame.place(point))),
-                    );
+                    draw(canvas, *mark, layer.style, &frame.places(points));
                 }
                 if let Some((x, y)) = (!layer.name.is_empty()).then(|| places.next()).flatten() {
                     key(canvas, layer, (x + 4.0, y));
                     canvas.text((x + 14.0, y), "start", &label(layer));
                 }
             });
+        }
+        let mut captions = Captions::within((frame.left, TOP), frame.size);
+        let markers =
+            self.layers.iter().flat_map(|layer| &layer.parts).filter(|(mark, _)| *mark == Mark::Markers);
+        markers.for_each(|(_, points)| captions.avoid(frame.places(points)));
+        for layer in self.layers.iter().filter(|layer| layer.captioned) {
+            captions.write(&mut canvas, &layer.name, &frame.places(&layer.parts[0].1));
         }
         canvas.finish(&self.title, (WIDTH, bottom))
     }

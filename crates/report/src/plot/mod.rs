@@ -3,6 +3,7 @@
 mod axis;
 mod bars;
 mod canvas;
+mod captions;
 mod chart;
 mod grid;
 mod style;
