@@ -14,12 +14,17 @@ impl Eigen {
     pub fn leading(symmetric: View, count: usize) -> Result<Self, FactorError> {
         iterate(symmetric, count)?.map_or_else(|| Self::direct(symmetric, count), Ok)
     }
+
+    /// Whether [`Self::leading`] does without the tridiagonal form, for so few pairs of so large a matrix.
+    pub fn iterates(size: usize, count: usize) -> bool {
+        count > 0 && size >= 10 * count + 350
+    }
 }
 
 /// `None` where the direct way is quicker, or needed because a value is repeated many times.
 fn iterate(symmetric: View, count: usize) -> Result<Option<Eigen>, FactorError> {
     let size = symmetric.nrows();
-    if size < 10 * count + 350 || count == 0 {
+    if !Eigen::iterates(size, count) {
         return Ok(None);
     }
     let mut rng = random::rng(0, 0);

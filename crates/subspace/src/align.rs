@@ -2,6 +2,7 @@
 
 use transom_core::{Context, Domains, Result, Settings, mmd};
 use transom_eval::nearest_labels;
+use transom_graph::Search;
 use transom_linalg::{Matrix, Vector, View, matmul, rows};
 
 use crate::pencil::Pencil;
@@ -31,31 +32,48 @@ pub(crate) struct Alignment<'a> {
 
 impl Alignment<'_> {
     pub fn fit(&self, domains: &Domains, settings: &Settings, context: &Context) -> Result<Projection> {
-        let (data, labels, classes) = (domains.rows(), domains.labels(), domains.classes());
-        let dim = common::dim(settings, self.pencil.rank(), context)?;
-        let (unit, search) =
-            (common::unit(settings, domains, dim), transom_eval::search(domains, settings, context));
-        let rounds = if self.mmd == Mmd::Marginal { 1 } else { settings.count(common::ROUNDS.name) };
-        let conditional = self.mmd == Mmd::Conditional;
-        let balance = (if conditional { 0.0 } else { classes as f64 }, 1.0);
+        let search = transom_eval::search(domains, settings, context);
+        let directions = if self.mmd == Mmd::Marginal {
+            context.progress("aligning", 0, 1)?;
+            let gaps = self.gaps(domains, self.weights(domains, None).view());
+            self.pencil.once(settings.count(common::DIM.name), gaps)?
+        } else {
+            self.by_rounds(domains, settings, search, context)?
+        };
+        let unit = common::unit(settings, domains, common::dim(settings, directions.ncols(), context)?);
+        let map = Affine {
+            offset: self.offset(&directions),
+            weights: self.space.weights(domains.rows(), directions),
+        };
+        Ok(Projection::new(domains, self.space.lift.clone(), map, None, unit, search))
+    }
 
-        let mut pseudo_labels =
-            conditional.then(|| nearest_labels(domains.source(), labels, domains.target(), search));
-        let (mut directions, mut offset) = (Matrix::zeros((0, 0)), Vector::zeros(dim));
-        let mut solver =
-            self.pencil.solver(dim, if rounds == 1 && !conditional { 1 } else { 1 + classes })?;
+    /// The directions of the round after which the pseudo-labels repeat, or of the last.
+    fn by_rounds(
+        &self,
+        domains: &Domains,
+        settings: &Settings,
+        search: Search,
+        context: &Context,
+    ) -> Result<Matrix> {
+        let (labels, dim) = (domains.labels(), common::dim(settings, self.pencil.rank(), context)?);
+        let (unit, rounds) = (common::unit(settings, domains, dim), settings.count(common::ROUNDS.name));
+        let mut pseudo_labels = (self.mmd == Mmd::Conditional)
+            .then(|| nearest_labels(domains.source(), labels, domains.target(), search));
+        let (mut solver, mut directions) =
+            (self.pencil.solver(dim, 1 + domains.classes())?, Matrix::zeros((0, 0)));
         for round in 0..rounds {
             context.progress("aligning", round, rounds)?;
-            let weights =
-                mmd::joint(labels, classes, domains.target().nrows(), pseudo_labels.as_deref(), balance);
-            directions = solver.leading(self.space.contract(data, weights.view()) * self.weight.sqrt())?;
-            if self.center {
-                offset = self.space.mean.dot(&directions);
-            }
+            let weights = self.weights(domains, pseudo_labels.as_deref());
+            directions = solver.leading(self.gaps(domains, weights.view()))?;
             if rounds == 1 {
                 break;
             }
-            let projected = finish(self.space.project(data, directions.view()), &offset, unit);
+            let projected = finish(
+                self.space.project(domains.rows(), directions.view()),
+                &self.offset(&directions),
+                unit,
+            );
             context.record("shift", shift(projected.view(), weights.view()));
             let (source, target) = domains.split(projected.view());
             let next = nearest_labels(source, labels, target, search);
@@ -64,8 +82,27 @@ impl Alignment<'_> {
             }
             pseudo_labels = Some(next);
         }
-        let map = Affine { weights: self.space.weights(data, directions), offset };
-        Ok(Projection::new(domains, self.space.lift.clone(), map, None, unit, search))
+        Ok(directions)
+    }
+
+    /// `E` for the MMD matrix `E Eᵀ`.
+    fn weights(&self, domains: &Domains, pseudo_labels: Option<&[usize]>) -> Matrix {
+        let marginal = if self.mmd == Mmd::Conditional { 0.0 } else { domains.classes() as f64 };
+        mmd::joint(
+            domains.labels(),
+            domains.classes(),
+            domains.target().nrows(),
+            pseudo_labels,
+            (marginal, 1.0),
+        )
+    }
+
+    fn gaps(&self, domains: &Domains, weights: View) -> Matrix {
+        self.space.contract(domains.rows(), weights) * self.weight.sqrt()
+    }
+
+    fn offset(&self, directions: &Matrix) -> Vector {
+        if self.center { self.space.mean.dot(directions) } else { Vector::zeros(directions.ncols()) }
     }
 }
 

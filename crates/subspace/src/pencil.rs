@@ -6,10 +6,13 @@
 //! Far from the rest of the spectrum that span varies slowly with `w`, so Rayleigh–Ritz on the head and the span at
 //! a few shifts leaves a small problem for each round. One solve at each Ritz value then squares the error.
 
+use std::sync::OnceLock;
+
 use ndarray::{Axis, concatenate, s};
 use transom_core::Result;
 use transom_linalg::{
-    Cholesky, Eigen, Matrix, Reduction, Vector, View, gram, matmul, matmul_into, root, rows, simd,
+    Cholesky, Eigen, FactorError, Matrix, Reduction, Vector, View, gram, matmul, matmul_into, root, rows,
+    simd,
 };
 
 /// The error that is left in each eigenvector.
@@ -29,12 +32,39 @@ enum Metric {
     Dual(Matrix),
 }
 
+impl Metric {
+    /// Gaps between features, in the metric's coordinates.
+    fn enter(&self, gaps: Matrix) -> Matrix {
+        match self {
+            Self::Identity => gaps,
+            Self::Regulariser(factor) => factor.solve_lower(gaps),
+            Self::Dual(factor) => matmul(gaps.t(), factor.view()).reversed_axes(),
+        }
+    }
+
+    /// The directions on features for `vectors` of unit length.
+    ///
+    /// Each solution has unit length, as in the authors' code; the papers' `AᵀSA = I` would whiten the output.
+    fn leave(&self, vectors: Matrix) -> Matrix {
+        match self {
+            Self::Identity => vectors,
+            Self::Dual(factor) => matmul(factor.view(), vectors.view()),
+            Self::Regulariser(factor) => {
+                let mut directions = factor.solve_upper(vectors);
+                rows::normalize_columns(&mut directions);
+                directions
+            }
+        }
+    }
+}
+
 #[derive(Debug)]
 pub(crate) struct Pencil {
     metric: Metric,
     /// The scatter in the metric's coordinates.
-    scatter: Reduction,
-    rank: usize,
+    scatter: Matrix,
+    /// Its tridiagonal form and its rank, which one round on a large problem does without.
+    reduced: OnceLock<(Reduction, usize)>,
 }
 
 impl Pencil {
@@ -52,6 +82,15 @@ impl Pencil {
         Self::new(Metric::Dual(factor), scatter)
     }
 
+    /// As [`Self::dual`], by way of the kernel matrix: the shorter one if `features` are about as many as rows.
+    pub fn kernel(features: View) -> Result<Self> {
+        let kernel = gram(features.t());
+        Self::new(
+            Metric::Dual(features.t().to_owned()),
+            rows::scatter(kernel.view(), &rows::mean(kernel.view())),
+        )
+    }
+
     /// `R` is the product of `regulariser` with its transpose.
     pub fn regularised(scatter: Matrix, regulariser: Cholesky) -> Result<Self> {
         let scatter = regulariser.whiten(scatter);
@@ -59,21 +98,58 @@ impl Pencil {
     }
 
     fn new(metric: Metric, scatter: Matrix) -> Result<Self> {
-        let scatter = Reduction::new(scatter.view())?;
-        Ok(Self { metric, rank: scatter.band.rank(), scatter })
+        if !rows::all_finite(scatter.view()) {
+            return Err(FactorError::NotFinite.into());
+        }
+        Ok(Self { metric, scatter, reduced: OnceLock::new() })
+    }
+
+    fn reduced(&self) -> &(Reduction, usize) {
+        // Built outside the cell, whose lock must not be held while other threads help.
+        self.reduced.get().unwrap_or_else(|| {
+            let reduction = Reduction::new(self.scatter.view()).expect("the scatter is finite");
+            let rank = reduction.band.rank();
+            self.reduced.get_or_init(|| (reduction, rank))
+        })
     }
 
     /// The most directions that there are.
     pub fn rank(&self) -> usize {
-        self.rank
+        self.reduced().1
+    }
+
+    /// As [`Solver::leading`] for a single round: `count` directions, or as many as there are.
+    pub fn once(&self, count: usize, gaps: Matrix) -> Result<Matrix> {
+        if Eigen::iterates(self.scatter.nrows(), count) {
+            // With (I + U Uᵀ)^-½ = I − Z Zᵀ on both sides of the scatter, the problem is an ordinary one.
+            let gaps = self.metric.enter(gaps.clone());
+            let Eigen { values, vectors } = Eigen::new(gram(gaps.view()).view())?;
+            let stretches = (values + 1.0).sqrt();
+            let z = matmul(gaps.view(), vectors.view()) / (&stretches * (&stretches + 1.0)).sqrt();
+            let shrink = |mut columns: Matrix| {
+                let along = matmul(z.t(), columns.view());
+                matmul_into(columns.view_mut(), z.view(), along.view(), -1.0);
+                columns
+            };
+            let eigen = Eigen::leading(shrink(shrink(self.scatter.clone()).reversed_axes()).t(), count)?;
+            if eigen.rank() == count {
+                let mut vectors = shrink(eigen.vectors);
+                rows::normalize_columns(&mut vectors);
+                return Ok(self.metric.leave(vectors));
+            }
+        }
+        match count.min(self.rank()) {
+            0 => Ok(Matrix::zeros((gaps.nrows(), 0))),
+            count => self.solver(count, gaps.ncols())?.leading(gaps),
+        }
     }
 
     /// Prepares to find `count` directions, for any `U` of at most `gaps` columns.
     pub fn solver(&self, count: usize, gaps: usize) -> Result<Solver<'_>> {
         // Few gaps make shifts cheap. Each gains about two digits, and costs a column for each gap.
         let (head, shifts) = (count + gaps + MARGIN, (56 / gaps).clamp(3, 6));
-        let head = if head + shifts * gaps < self.rank { head } else { self.rank };
-        Ok(Solver { pencil: self, count, shifts, head: self.scatter.band.leading(head)? })
+        let head = if head + shifts * gaps < self.rank() { head } else { self.rank() };
+        Ok(Solver { pencil: self, count, shifts, head: self.reduced().0.band.leading(head)? })
     }
 }
 
@@ -88,30 +164,15 @@ pub(crate) struct Solver<'a> {
 
 impl Solver<'_> {
     /// The leading eigenvectors for `U = gaps`, whose columns must be differences of means.
-    ///
-    /// Each has unit Euclidean length, as in the authors' code; the papers' `AᵀSA = I` would whiten the output.
     pub fn leading(&mut self, gaps: Matrix) -> Result<Matrix> {
-        let Pencil { metric, scatter, .. } = self.pencil;
-        let gaps = scatter.reduce(match metric {
-            Metric::Identity => gaps,
-            Metric::Regulariser(factor) => factor.solve_lower(gaps),
-            Metric::Dual(factor) => matmul(gaps.t(), factor.view()).reversed_axes(),
-        });
-        let directions = scatter.restore(self.in_band(gaps.view())?);
-        Ok(match metric {
-            Metric::Identity => directions,
-            Metric::Dual(factor) => matmul(factor.view(), directions.view()),
-            Metric::Regulariser(factor) => {
-                let mut directions = factor.solve_upper(directions);
-                rows::normalize_columns(&mut directions);
-                directions
-            }
-        })
+        let (metric, reduction) = (&self.pencil.metric, &self.pencil.reduced().0);
+        let vectors = self.in_band(reduction.reduce(metric.enter(gaps)).view())?;
+        Ok(metric.leave(reduction.restore(vectors)))
     }
 
     /// Solves `T a = w (I + U Uᵀ) a`, with more shifts until the error is small.
     fn in_band(&mut self, gaps: View) -> Result<Matrix> {
-        let (band, rank) = (&self.pencil.scatter.band, self.pencil.rank);
+        let (band, rank) = (&self.pencil.reduced().0.band, self.pencil.rank());
         // (I + U Uᵀ)⁻¹ = I − Q Qᵀ.
         let q = damped(gaps)?;
         while self.head.values.len() + self.shifts * gaps.ncols() < rank && self.shifts < MOST_SHIFTS {
@@ -149,7 +210,7 @@ impl Solver<'_> {
 
     /// The Ritz pairs of `T` in the span of `(T − shift)⁻¹ U` beyond the head, for shifts among the wanted values.
     fn tail(&self, gaps: View) -> Result<Eigen> {
-        let (band, values, width) = (&self.pencil.scatter.band, &self.head.values, gaps.ncols());
+        let (band, values, width) = (&self.pencil.reduced().0.band, &self.head.values, gaps.ncols());
         // By interlacing, the wanted values are at least this far above the tail's.
         let edge = values[values.len() - 1];
         let distance = (values[self.count + width - 1] - edge).max(1e-6 * edge);
@@ -233,9 +294,27 @@ mod tests {
             let mut solvers = [4, 300].map(|gaps| pencil.solver(20, gaps).unwrap());
             let [fast, plain] = solvers.each_mut().map(|solver| solver.leading(gaps.clone()).unwrap());
             assert!(solvers[0].head.values.len() < 100 && solvers[1].head.values.len() == pencil.rank());
-            let signs = (&fast * &plain).sum_axis(Axis(0)).signum();
-            let error = (fast * signs - plain).fold(0.0, |top, gap| gap.abs().max(top));
-            assert!(error < 1e-7, "{error} at strength {strength}");
+            assert_same_directions(fast, plain);
         }
+    }
+
+    #[test]
+    fn one_round_by_iteration_gives_what_the_solver_gives() {
+        let mut rng = random::rng(2, 0);
+        for (rank, strength) in [(450, 0.1), (450, 30.0), (3, 1.0)] {
+            let half = random::normal((420, rank), &mut rng) / Vector::range(20.0, 20.0 + rank as f64, 1.0);
+            let pencil = Pencil::primal(gram(half.t())).unwrap();
+            let gaps = half.dot(&random::normal((rank, 2), &mut rng)) * strength;
+            let fast = pencil.once(5, gaps.clone()).unwrap();
+            assert_eq!(pencil.reduced.get().is_none(), rank > 5);
+            assert_same_directions(fast, pencil.solver(rank.min(5), 2).unwrap().leading(gaps).unwrap());
+        }
+    }
+
+    #[track_caller]
+    fn assert_same_directions(fast: Matrix, plain: Matrix) {
+        let signs = (&fast * &plain).sum_axis(Axis(0)).signum();
+        let error = (fast * signs - plain).fold(0.0, |top, gap| gap.abs().max(top));
+        assert!(error < 1e-7, "{error}");
     }
 }

@@ -45,12 +45,11 @@ fn fit(mmd: Mmd, domains: &Domains, settings: &Settings, context: &Context) -> R
     let (space, key) = common::space(domains, settings, context)?;
     let primal = settings.text("kernel") == "primal";
     let pencil = domains.shared_by_rows(&format!("pencil of {key} {primal}"), || {
-        let scatter = space.scatter(domains.rows());
-        context.check()?;
-        if primal {
-            Pencil::primal(scatter)
-        } else {
-            Pencil::dual(scatter, &space.mean, domains.shape().rows())
+        let (data, count) = (domains.rows(), domains.shape().rows());
+        match space.whole(data) {
+            _ if primal => Pencil::primal(space.scatter(data)),
+            Some(features) if 10 * features.ncols() >= 9 * count => Pencil::kernel(features),
+            _ => Pencil::dual(space.scatter(data), &space.mean, count),
         }
     })?;
     let alignment = Alignment {
