@@ -19,12 +19,14 @@ use crate::views::Views;
 use crate::{shares, shift};
 
 /// For each view, the principal components that each of its members sees, with up to 16 classes.
-const MEMBERS: [&[usize]; 4] = [&[24, 64], &[40, 128], &[40], &[64]];
+const MEMBERS: [&[usize]; 3] = [&[24, 64], &[40, 128], &[40]];
 const LANDMARKS: usize = 500;
 const RIDGE: f64 = 0.3;
 const NEIGHBORS: usize = 10;
 /// The whole target weighs this many times the whole source.
 const TARGET_WEIGHT: f64 = 2.0;
+/// The share of a member's scores that stays with its fit to the source alone.
+const ANCHOR: f64 = 0.25;
 const SOLO_ROUNDS: usize = 12;
 const JOINT_ROUNDS: usize = 10;
 /// The softmax's temperature, in standard deviations of a row's scores.
@@ -67,7 +69,8 @@ struct Learner {
     embedded: Matrix,
     space: Space,
     smoother: Smoother,
-    /// Its scores for the target from the source's labels alone.
+    /// Its fit to the source's labels alone, and that fit's scores for the target.
+    start: Matrix,
     first: Matrix,
 }
 
@@ -82,10 +85,11 @@ impl Learner {
         let (normal, fixed) =
             space.graph_regression(data, domains.labels(), shape.classes, &edges, f64::from(graph));
         let normal = rows::plus_identity(normal, RIDGE);
-        let first = matmul(target, Cholesky::new(normal.clone())?.solve(fixed.clone()).view());
+        let start = Cholesky::new(normal.clone())?.solve(fixed.clone());
+        let first = matmul(target, start.view());
         let weight = (TARGET_WEIGHT * shape.source_rows as f64 / shape.target_rows as f64).min(16.0);
         let smoother = Smoother::new(normal + gram(target) * weight, fixed, target, weight)?;
-        Ok(Self { embedded, space, smoother, first })
+        Ok(Self { embedded, space, smoother, start, first })
     }
 }
 
@@ -132,10 +136,18 @@ impl Consensus {
         let learners: Vec<&Learner> = prepared.iter().flat_map(|(_, learners)| learners).collect();
 
         let balance = if omit == "balance" { 0.0 } else { BALANCE };
-        let rescore = |learner: &Learner, labels: &Matrix| match omit {
-            "self-training" => learner.first.clone(),
-            "leave-one-out" => learner.smoother.fitted(labels.view()),
-            _ => learner.smoother.held_out(labels.view()),
+        let anchor = match omit {
+            "anchor" => 0.0,
+            "self-training" => 1.0,
+            _ => ANCHOR,
+        };
+        let rescore = |Learner { smoother, first, .. }: &Learner, labels: &Matrix| {
+            let scores = if omit == "leave-one-out" {
+                smoother.fitted(labels.view())
+            } else {
+                smoother.held_out(labels.view())
+            };
+            scores * (1.0 - anchor) + first * anchor
         };
         let alone = |learner: &&Learner| {
             (1..SOLO_ROUNDS).try_fold(relabel(&learner.first, shares, balance).0, |labels, _| {
@@ -162,8 +174,9 @@ impl Consensus {
         let agreement = votes.iter().map(|vote| accuracy(&agreed, vote)).sum::<f64>() / votes.len() as f64;
 
         let member = |learner: Learner| {
-            let weights =
-                learner.space.weights(learner.embedded.view(), learner.smoother.solution(labels.view()));
+            let solution =
+                learner.smoother.solution(labels.view()) * (1.0 - anchor) + &learner.start * anchor;
+            let weights = learner.space.weights(learner.embedded.view(), solution);
             Member {
                 components: learner.embedded.ncols(),
                 scorer: Scorer { lift: learner.space.lift, map: Affine::linear(weights) },
@@ -187,12 +200,11 @@ impl Consensus {
         if domain == Domain::Target { scores + &self.bias } else { scores }
     }
 
-    pub fn members(&self) -> usize {
-        self.panels.iter().map(|panel| panel.members.len()).sum()
-    }
-
     pub fn check(&self, features: usize, classes: usize) -> Result<()> {
-        require(self.members() > 0 && self.bias.len() == classes, "the consensus")?;
+        require(
+            self.panels.iter().any(|panel| !panel.members.is_empty()) && self.bias.len() == classes,
+            "the consensus",
+        )?;
         self.panels.iter().try_for_each(|panel| {
             let width = panel.view.check(features)?;
             let fits = |member: &Member| {

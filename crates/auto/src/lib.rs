@@ -41,6 +41,7 @@ pub static AUTO: Method = Method {
                 "views",
                 "graph",
                 "balance",
+                "anchor",
                 "leave-one-out",
                 "self-training",
                 "joint-rounds",

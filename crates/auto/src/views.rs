@@ -48,7 +48,7 @@ impl<'a> Views<'a> {
         self.see(&steps, &vec![1.0; self.domains.labels().len()], context)
     }
 
-    /// View `index` of four, in at most `components` principal components. The first three scale each domain by
+    /// View `index` of three, in at most `components` principal components. Each scales each domain by
     /// its own statistics, the source's being taken as if its classes had the target's `shares`.
     pub fn adapted(
         &self,
@@ -61,13 +61,11 @@ impl<'a> Views<'a> {
         let steps: &[Step] = match (self.kind, index) {
             (Kind::Table | Kind::LargeSparse, 0) => &[Damp],
             (Kind::Table | Kind::LargeSparse, 1) => &[Zscore],
-            (Kind::Table | Kind::LargeSparse, 2) => &[Center],
-            (Kind::Table | Kind::LargeSparse, _) => &[],
+            (Kind::Table | Kind::LargeSparse, _) => &[Center],
             (_, 0) => &[L1, Sqrt, Damp, L2],
             (Kind::Counts, 1) => &[L2, Zscore, L2],
             (Kind::Pixels, 1) => &[L2, Damp, L2],
-            (_, 2) => &[L2, Center, L2],
-            (_, _) => &[L2],
+            (_, _) => &[L2, Center, L2],
         };
         let ratios = shares / &crate::shares::of_source(self.domains);
         let weights: Vec<f64> = self.domains.labels().iter().map(|&label| ratios[label]).collect();

@@ -50,7 +50,7 @@ impl Power {
         // With rows enough, making the square matrix costs less than it saves.
         if features * (rank + 2 * centered.nrows()) < 4 * rank * centered.nrows() {
             let change = symmetric_product((&self.basis * &self.gains).view(), self.basis.t());
-            return matmul(centered.view(), common::plus_identity(change, 1.0).view());
+            return matmul(centered.view(), rows::plus_identity(change, 1.0).view());
         }
         matmul((matmul(centered.view(), self.basis.view()) * &self.gains).view(), self.basis.t()) + centered
     }
