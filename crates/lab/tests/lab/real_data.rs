@@ -68,3 +68,12 @@ fn default_settings_come_within_a_point_of_the_published_office_caltech_means() 
     };
     assert_eq!(methods.into_iter().filter_map(shortfall).collect::<Vec<_>>(), [""; 0]);
 }
+
+#[test]
+#[ignore = "needs the benchmark data in TRANSOM_DATA"]
+fn auto_passes_the_tuned_papers_from_raw_features() {
+    let summary = summary("classic", &["auto"], &[]);
+    let (series, tasks) = series(&summary, "auto");
+    let (all, office_caltech) = (series.score(&tasks).unwrap(), series.score(&tasks[..12]).unwrap());
+    assert!(all.accuracy >= 0.632 && office_caltech.accuracy >= 0.555, "{all:?} {office_caltech:?}");
+}
