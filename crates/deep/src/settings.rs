@@ -47,7 +47,7 @@ const COMMON: [Setting; 14] = [
         "statistics",
         "auto",
         Range::Choice(&["own", "pooled"]),
-        "Batch norm by each domain's own statistics, or by those of both",
+        "Batch norm by each domain's own statistics, or by those of both; auto is own for the cnn",
     ),
     Setting::new(
         "epochs",

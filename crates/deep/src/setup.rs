@@ -91,7 +91,7 @@ impl<'a> Setup<'a> {
             network,
             pretrained,
             encoded,
-            own_statistics: settings.text("statistics") == "own",
+            own_statistics: matches!((settings.text("statistics"), is_cnn), ("own", _) | ("auto", true)),
             optimizer: Optimizer {
                 rule,
                 rate: real("rate", rate),

@@ -7,6 +7,8 @@ use crate::tensor::Tensor;
 
 /// The dimension of a digit capsule.
 pub const DIMENSION: usize = 16;
+/// Rows are padded to a multiple of this, since burn's product rounds a lone row differently from one in a batch.
+pub const BATCH: usize = 16;
 const ROUNDS: usize = 3;
 
 /// `t ‖t‖ / (1 + ‖t‖²)` along the last axis.
@@ -21,8 +23,13 @@ fn squash(vectors: Array<3>) -> Array<3> {
 /// A row of `primary` holds `count` capsules `u_i`, component by component. `weight` has a row for each digit
 /// capsule `j` and each column of `primary`. The predictions `W_ij u_i` are never formed: `s_j = Σ_i c_ij W_ij u_i`
 /// is one matrix product after weighting the `u_i`, and the agreement `v_j · W_ij u_i` is `(W_ijᵀ v_j) · u_i`.
-pub fn route(primary: Tensor, count: usize, weight: Tensor) -> Tensor {
-    let ([samples, width], [rows, dimension]) = (primary.dims(), weight.dims());
+pub fn route(mut primary: Tensor, count: usize, weight: Tensor) -> Tensor {
+    let ([given, width], [rows, dimension]) = (primary.dims(), weight.dims());
+    let samples = given.next_multiple_of(BATCH);
+    if samples > given {
+        let padding = Tensor::zeros([samples - given, width], &primary.device());
+        primary = Tensor::cat(vec![primary, padding], 0);
+    }
     let (digits, components) = (rows / width, width / count);
     let weight = weight.reshape([digits, width, dimension]);
     let primary = primary.reshape([1, samples, components, count]);
@@ -39,7 +46,7 @@ pub fn route(primary: Tensor, count: usize, weight: Tensor) -> Tensor {
         digit = squash(coupled.reshape([digits, samples, width]).matmul(weight.clone()));
         logits = Some(total);
     }
-    digit.swap_dims(0, 1).reshape([samples, digits * dimension])
+    digit.swap_dims(0, 1).reshape([samples, digits * dimension]).narrow(0, 0, given)
 }
 
 #[cfg(test)]

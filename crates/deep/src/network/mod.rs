@@ -59,7 +59,7 @@ impl Backbone {
     pub fn batch(self) -> usize {
         match self {
             Self::Dense { .. } => 256,
-            Self::Cnn(_) => 16,
+            Self::Cnn(_) => capsules::BATCH,
             Self::Resnet(_) => 4,
         }
     }
