@@ -248,7 +248,7 @@ def tjm(source: Array, labels: Array, target: Array) -> Array:
     for _ in range(10):
         pull = gap * freedom / np.sqrt(1 + (gap**2 * freedom).sum())
         weighted, update = spread[:count] * np.sqrt(freedom[:count]), pull.T @ spread
-        vectors = leading(weighted.T @ weighted + fixed - update.T @ update, 20)
+        vectors = leading(weighted.T @ weighted + fixed - update.T @ update, 30)
         solution = unit((spread @ vectors * freedom - pull @ (update @ vectors)).T).T
         freedom[:count, 0] = np.sqrt(squares(solution[:count]))
     return label(rows @ (rows.T @ solution), labels)
@@ -324,7 +324,8 @@ def cmms(source: Array, labels: Array, target: Array) -> Array:
         edges = graph(found, near / np.maximum(near.sum(1, keepdims=True), 1e-300))
         edges = (edges + edges.T) / 2
         rough = target.T @ (edges.sum(1)[:, None] * target - edges @ target)
-        directions = leading(own + other, 100, gamma * rough + fixed - pulls.T @ matched)
+        directions = leading(own + other, 40, gamma * rough + fixed - pulls.T @ matched)
+        directions /= ((own + other) @ directions * directions).sum(0) ** 0.25
         projected = unit(target @ directions)
         return (projected @ unit(matched @ directions).T).argmax(1)
 

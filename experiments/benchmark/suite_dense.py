@@ -18,6 +18,6 @@ def run() -> Iterator[Row]:
     tca = skada.TransferComponentAnalysisAdapter(n_components=100)
     for task in tasks:
         yield compare(task, f"tca kernel=rbf gamma={1 / task.source.shape[1]}", {"skada": partial(by_skada, tca)})
-    tjm = skada.TransferJointMatchingAdapter(20, tradeoff=1, max_iter=10, kernel="linear")
+    tjm = skada.TransferJointMatchingAdapter(30, tradeoff=1, max_iter=10, kernel="linear")
     yield compare(tasks[1], "tjm", {"skada": partial(by_skada, tjm)})
     yield compare(tasks[0], "fimr", {"dense SciPy": partial(careful.fimr, dense=True)})

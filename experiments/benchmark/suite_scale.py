@@ -8,7 +8,7 @@ from tasks import generated, run_once
 
 def run() -> Iterator[Row]:
     small, large = generated(20_000, 256), generated(200_000, 256)
-    for method in "tca", "jda", "fimr", "sot":
+    for method in "tca", "jda", "fimr", "sot", "auto":
         before, after = run_once(small, method), run_once(large, method)
         yield Row(f"{method}, {small.name}", before.seconds, note=str(before))
         growth = after.seconds / before.seconds

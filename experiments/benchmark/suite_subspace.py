@@ -1,6 +1,9 @@
 """Each projection method on three real tasks, beside the fastest of careful SciPy, scikit-learn and skada.
 
 skada's TCA and TJM solve n x n problems and are never the fastest, so they have the suite `dense`.
+
+NumPy and SciPy each bring a pool of OpenBLAS threads that spin while the other works, which slows the peers on a
+machine with few cores. Run with `OPENBLAS_THREAD_TIMEOUT=14` to time them without that.
 """
 
 from collections.abc import Iterator
