@@ -33,6 +33,7 @@ FORMS: dict[str, Callable[[Any], Any]] = {
     "uint8": lambda rows: rows.astype(np.uint8),
     "objects": lambda rows: rows.astype(object),
     "strings": lambda rows: rows.astype(str),
+    "windows": lambda rows: np.asfortranarray(rows.reshape(-1, 3, 2)),
     "lists": lambda rows: rows.tolist(),
     "masked": np.ma.masked_invalid,
     "frame": pd.DataFrame,

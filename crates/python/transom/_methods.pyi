@@ -443,7 +443,7 @@ class OTDA(Estimator):
         Weight of the group lasso, which keeps classes apart; 0 gives the entropic plan. From 0 to 1e+06.
     rounds : int, default=500
         Most rounds of conditional gradient. From 1 to 1e+06.
-    sample : int, default=5000
+    sample : int, default=3000
         Most rows of each domain that are transported; a larger domain is sampled. From 1 to 100000.
     preprocess : str | Sequence[str] | None, default=None
         Steps in place of the method's default ones, such as "l1,zscore", "pca:50" or "none".
@@ -459,7 +459,7 @@ class OTDA(Estimator):
         lambda_: float = 0.05,
         eta: float = 0.3,
         rounds: int = 500,
-        sample: int = 5000,
+        sample: int = 3000,
         preprocess: str | Sequence[str] | None = None,
         random_state: int | RandomState | None = 0,
         n_jobs: int | None = None,

@@ -3,6 +3,7 @@
 Nothing here decides what a column means. The gate does, as it does for a file.
 """
 
+import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeAlias
 
@@ -41,6 +42,9 @@ def as_rows(rows: Rows, origin: str) -> Rows:
     """An array, a pandas frame or compressed rows, all of which have a shape and take a mask of rows."""
     if hasattr(rows, "to_pandas"):
         rows = rows.to_pandas()
+    if isinstance(rows, np.ndarray) and rows.ndim > 2:
+        # Windows or images are flattened, as those in an array file are.
+        rows = rows.reshape(len(rows), math.prod(rows.shape[1:]))
     if isinstance(rows, np.ma.MaskedArray) and rows.ndim == 2:
         rows = pd.DataFrame(rows)
     elif not isinstance(rows, pd.DataFrame) and not sparse.issparse(rows):
