@@ -110,7 +110,13 @@ fn fit(domains: &Domains, settings: &Settings, context: &Context) -> Result<Box<
     let problem = Problem::new(&weights, &target_weights, costs)?;
     let plan = adaptation::plan(&problem, &classes, TOLERANCE, settings, context)?;
     let scores = label(&source, classes, &target, &plan, settings.real("anchor"));
-    Ok(Box::new(Sot { source: found.source.clone(), target: found.target.clone(), plan, scores }))
+    Ok(Box::new(Sot {
+        source: found.source.clone(),
+        target: found.target.clone(),
+        plan,
+        scores,
+        shifted: Default::default(),
+    }))
 }
 
 /// Class scores for each target substructure, by 1-NN among the mapped source substructures.

@@ -1,5 +1,7 @@
 //! A fitted SOT model: its substructures, and what it makes of new rows.
 
+use std::sync::OnceLock;
+
 use ndarray::{ArrayView1, Axis, concatenate};
 use serde::{Deserialize, Serialize};
 use transom_cluster::Clusters;
@@ -24,6 +26,9 @@ pub struct Sot {
     pub(super) plan: Plan,
     /// For each target substructure, the class scores of 1-NN among the mapped source substructures.
     pub(super) scores: Matrix,
+    /// [`Self::shifted_centers`], which takes longer than scoring one row.
+    #[serde(skip)]
+    pub(super) shifted: OnceLock<Matrix>,
 }
 
 /// One cluster of a source class or of the target.
@@ -96,13 +101,18 @@ impl Sot {
             .collect()
     }
 
-    /// Class scores from each row's distances to the source's centres, once the domains' means coincide.
-    fn row_scores(&self, rows: View) -> Matrix {
+    /// The source's centres, once the domains' means coincide.
+    fn shifted_centers(&self) -> Matrix {
         let mean = |part: &Clusters| part.mixture.weights.dot(&part.mixture.means);
         let source_rows: f64 = self.source.iter().map(|class| class.rows as f64).sum();
         let mut gap = mean(&self.target);
         self.source.iter().for_each(|class| gap.scaled_add(-(class.rows as f64) / source_rows, &mean(class)));
-        let (centers, classes) = (centers(&self.source) + gap, classes(&self.source));
+        centers(&self.source) + gap
+    }
+
+    /// Class scores from each row's distances to the shifted centres.
+    fn row_scores(&self, rows: View) -> Matrix {
+        let (centers, classes) = (self.shifted.get_or_init(|| self.shifted_centers()), classes(&self.source));
         rows::build(
             (rows.nrows(), self.source.len()),
             #[inline(always)]
