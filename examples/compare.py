@@ -26,7 +26,7 @@ from sklearn.utils.metadata_routing import get_routing_for_object
 DEMO = sorted((Path(__file__).resolve().parents[1] / "data").glob("*-digits.csv"))
 
 ESTIMATORS = {
-    "transom default": next(iter(transom.methods().values()))(),
+    "transom Auto": transom.Auto(),
     "transom JDA": transom.JDA(),
     "transom CORAL": transom.CORAL(),
     "skada CORAL": skada.CORAL(),

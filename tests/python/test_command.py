@@ -132,3 +132,9 @@ def test_a_report_shows_in_a_notebook_and_keeps_text_as_text(tmp_path: Path) -> 
 def test_the_command_does_not_wait_for_other_packages() -> None:
     script = "import sys, transom.__main__; assert not {'numpy', 'sklearn'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.skipif("dann" not in transom.methods(), reason="needs a build with the deep feature")
+def test_a_deep_method_gives_the_same_predictions() -> None:
+    printed = predictions("adapt", *SMALL, "--method", "dann", "--set", "epochs=5")
+    assert_agree(small().fit(transom.methods()["dann"]().set_params(epochs=5)), small().Xt, printed)

@@ -2,7 +2,7 @@
 
 As a script, this writes the stubs beside itself:
 
-    cargo run --release -- methods --json | python crates/python/transom/_declarations.py
+    cargo run --release --features deep -- methods --json | python crates/python/transom/_declarations.py
 """
 
 import json
