@@ -6,6 +6,34 @@ from numpy.random import RandomState
 
 from ._estimator import Estimator
 
+class Auto(Estimator):
+    """Diagnoses the shift, then keeps the source's classifier, corrects a drift, or self-trains by consensus.
+
+    Parameters
+    ----------
+    rows : int, default=10000
+        Rows of each domain to learn from; a larger domain is sampled. From 100 to 1e+08.
+    omit : Literal["nothing", "diagnosis", "shares", "views", "graph", "balance", "anchor", "leave-one-out", "self-
+    training", "joint-rounds"], default="nothing"
+        A part of the recipe to leave out, to measure what it adds.
+    preprocess : str | Sequence[str] | None, default=None
+        Steps in place of the method's default ones, such as "l1,zscore", "pca:50" or "none".
+    random_state : int | RandomState | None, default=0
+        The seed. The same one gives the same result.
+    n_jobs : int | None, default=None
+        Threads; by default, one per core. Results do not depend on it.
+    """
+
+    def __init__(
+        self,
+        *,
+        rows: int = 10000,
+        omit: Literal["nothing", "diagnosis", "shares", "views", "graph", "balance", "anchor", "leave-one-out", "self-training", "joint-rounds"] = "nothing",
+        preprocess: str | Sequence[str] | None = None,
+        random_state: int | RandomState | None = 0,
+        n_jobs: int | None = None,
+    ) -> None: ...
+
 class NearestNeighbor(Estimator):
     """No adaptation: the label of the nearest source row.
 
@@ -334,7 +362,7 @@ class TJM(Estimator):
 
     Parameters
     ----------
-    dim : int, default=20
+    dim : int, default=30
         Dimensions of the shared space, at most the data's rank. From 1 to 100000.
     lambda_ : float, default=1.0
         Weight of the penalty on rows. From 1e-09 to 1e+09.
@@ -362,7 +390,7 @@ class TJM(Estimator):
     def __init__(
         self,
         *,
-        dim: int = 20,
+        dim: int = 30,
         lambda_: float = 1.0,
         kernel: Literal["linear", "rbf"] = "linear",
         rounds: int = 10,
@@ -525,7 +553,7 @@ class CMMS(Estimator):
 
     Parameters
     ----------
-    dim : int, default=100
+    dim : int, default=40
         Dimensions of the shared space, at most the data's rank. From 1 to 100000.
     components : int, default=128
         Principal components that the method starts from. From 1 to 100000.
@@ -535,6 +563,8 @@ class CMMS(Estimator):
         Weight of the projection's norm. From 1e-09 to 1e+09.
     gamma : float, default=5.0
         Weight of the graph that keeps neighbours together. From 0 to 1e+09.
+    whiten : float, default=0.5
+        How far the projection is whitened; the paper's is 1. From 0 to 1.
     neighbors : int, default=10
         Neighbours of each row in the graph. From 1 to 1000.
     rounds : int, default=10
@@ -554,11 +584,12 @@ class CMMS(Estimator):
     def __init__(
         self,
         *,
-        dim: int = 100,
+        dim: int = 40,
         components: int = 128,
         alpha: float = 0.1,
         beta: float = 0.1,
         gamma: float = 5.0,
+        whiten: float = 0.5,
         neighbors: int = 10,
         rounds: int = 10,
         unit: Literal["auto", "yes", "no"] = "auto",
