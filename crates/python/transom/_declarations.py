@@ -63,7 +63,7 @@ class Method:
         return "\n".join(lines) + "\n"
 
     def stub(self) -> str:
-        arguments = [f"    {name}: {kind} = {_literal(default)}," for name, kind, default, _ in self.parameters]
+        arguments = [textwrap.indent(_argument(parameter), "    ") for parameter in self.parameters]
         body = [f'"""{self.docstring()}"""', "", "def __init__(", "    self,", "    *,", *arguments, ") -> None: ..."]
         return f"class {self.title}(Estimator):\n" + textwrap.indent("\n".join(body), "    ") + "\n"
 
@@ -79,6 +79,15 @@ def _parameter(setting: dict[str, Any]) -> Parameter:
         kind += ' | Literal["auto"]' if setting["default"] == "auto" else ""
         text += f" From {values['min']:g} to {values['max']:g}."
     return Parameter(f"{name}_" if keyword.iskeyword(name) else name, kind, setting["default"], text)
+
+
+def _argument(parameter: Parameter) -> str:
+    """Laid out as ruff would, with a line for each choice if they do not fit in one."""
+    name, kind, default, _ = parameter
+    if len(f"{name}: {kind} = {_literal(default)},") > 112:
+        choices = kind.removeprefix("Literal[").removesuffix("]").split(", ")
+        kind = "Literal[\n" + "".join(f"    {choice},\n" for choice in choices) + "]"
+    return f"{name}: {kind} = {_literal(default)},"
 
 
 def _literal(value: object) -> str:
