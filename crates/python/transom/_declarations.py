@@ -71,7 +71,9 @@ class Method:
 def _parameter(setting: dict[str, Any]) -> Parameter:
     name, values, text = setting["name"].replace("-", "_"), setting["range"], f"{setting['help']}."
     if values["type"] == "choice":
-        kind = f"Literal[{', '.join(map(_literal, values['choices']))}]"
+        # A default of auto need not be among the choices.
+        choices = dict.fromkeys([*values["choices"], setting["default"]])
+        kind = f"Literal[{', '.join(map(_literal, choices))}]"
     elif values["type"] == "text":
         kind = "str"
     else:
