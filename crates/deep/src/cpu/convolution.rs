@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use transom_linalg::simd::dispatch;
 
 use super::product::{Finish, Gathered, product, strided};
-use super::{Buffer, record};
+use super::{Buffer, record, zeros};
 use crate::ops::{Filter, Grid, Window};
 use crate::tensor::Tensor;
 
@@ -100,7 +100,7 @@ impl Shape {
         let (rows, (read, written)) = (samples * self.window.output(self.grid).positions(), self.piece());
         let (weight_rows, weight_columns) = (strided(self.depth(), self.outputs), strided(self.outputs, 1));
         let weight = Gathered::new(weight, &weight_rows, &weight_columns);
-        let mut out = vec![0.0; rows * self.outputs];
+        let mut out = zeros(rows * self.outputs);
         out.par_chunks_mut(written).zip(maps.par_chunks(read)).enumerate().for_each(
             |(piece, (out, maps))| {
                 let finish =
@@ -123,7 +123,7 @@ impl Shape {
             let patches = Patches::new(maps, self.grid, self.inputs, self.window);
             let (rows, columns) = (strided(patches.rows.len(), self.outputs), strided(self.outputs, 1));
             let (gradient, mut out) =
-                (Gathered::new(gradient, &rows, &columns), vec![0.0; self.depth() * self.outputs]);
+                (Gathered::new(gradient, &rows, &columns), zeros(self.depth() * self.outputs));
             product(&mut out, patches.matrix().transposed(), gradient, Finish::default());
             out
         });
@@ -143,7 +143,7 @@ impl Shape {
         let weight_columns = strided(inputs, outputs);
         let weight = Gathered::new(weight, &weight_rows, &weight_columns);
         let rows = gradient.len() / (window.output(grid).positions() * outputs) * grid.positions();
-        let mut out = vec![0.0; rows * inputs];
+        let mut out = zeros(rows * inputs);
         out.par_chunks_mut(read).zip(gradient.par_chunks(written)).for_each(|(out, gradient)| {
             let gradient = spread(gradient, window.output(grid), outputs, onto, corner, window.stride);
             let patches = Patches::unpadded(gradient, onto, outputs, Window { stride: 1, ..window });
@@ -177,12 +177,11 @@ pub fn convolve(maps: Tensor, grid: Grid, filter: Filter) -> Tensor {
             gradient.chunks(shape.outputs).for_each(|row| add(&mut sums, row));
             Buffer::new(sums, [1, shape.outputs])
         };
-        [
-            to_maps.then(|| shape.input_gradient(&gradient, &weight)),
-            to_weight.then(|| shape.weight_gradient(&input, &gradient)),
-            to_bias.then(column_sums),
-            to_shortcut.then(|| gradient.clone()),
-        ]
+        let (to_maps, to_weight) = rayon::join(
+            || to_maps.then(|| shape.input_gradient(&gradient, &weight)),
+            || to_weight.then(|| shape.weight_gradient(&input, &gradient)),
+        );
+        [to_maps, to_weight, to_bias.then(column_sums), to_shortcut.then(|| gradient.clone())]
     })
 }
 

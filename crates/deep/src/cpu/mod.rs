@@ -17,11 +17,17 @@ use burn_dispatch::backends::autodiff::ops::{Backward, Ops, OpsKind};
 use burn_dispatch::backends::flex::FlexTensor;
 use burn_dispatch::backends::{Autodiff, Flex};
 use burn_tensor::{Device, TensorData};
+use rayon::prelude::*;
 
 use crate::tensor::{Tensor, constant};
 
 pub fn holds(tensor: &Tensor) -> bool {
     tensor.device().without_autodiff() == Device::flex()
+}
+
+/// Zeros, written by all threads if they are many. For large maps this is a good part of a step.
+fn zeros(count: usize) -> Vec<f32> {
+    rayon::iter::repeat_n(0.0, count).with_min_len(1 << 17).collect()
 }
 
 /// A tensor's row-major values in main memory. Clones share them.

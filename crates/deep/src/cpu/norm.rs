@@ -5,7 +5,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 use transom_linalg::simd::dispatch;
 
-use super::{Buffer, record};
+use super::{Buffer, record, zeros};
 use crate::ops::{EPSILON, Pooling, Statistics};
 use crate::tensor::Tensor;
 
@@ -228,7 +228,7 @@ pub fn normalize(
     let shape = [input.shape()[0] / pooling.length * pooling.outputs(), channels];
     let (read, written) = (input.len() / parts.len(), shape[0] * channels / parts.len());
     let each_part = |from: &[f32], work: fn(&Part, &[f32], &mut [f32])| {
-        let mut out = vec![0.0; shape[0] * channels];
+        let mut out = zeros(shape[0] * channels);
         for ((part, from), out) in
             parts.iter().zip(from.chunks(from.len() / parts.len())).zip(out.chunks_mut(written))
         {
@@ -241,7 +241,7 @@ pub fn normalize(
     let output = record([maps, scale, shift], output, move |gradient, _| {
         assert!(measured, "training normalises by the batch's statistics");
         let (mut to_maps, mut to_scale, mut to_shift) =
-            (vec![0.0; input.len()], vec![0.0; channels], vec![0.0; channels]);
+            (zeros(input.len()), vec![0.0; channels], vec![0.0; channels]);
         for (index, (part, out)) in parts.iter().zip(to_maps.chunks_mut(read)).enumerate() {
             let [winners, gradient] = [&winners, &gradient].map(|all| &all[index * written..][..written]);
             let totals = part.parameter_gradients(winners, gradient);

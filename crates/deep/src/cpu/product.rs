@@ -110,18 +110,55 @@ fn blocks(range: Range<usize>, size: usize) -> impl Iterator<Item = Range<usize>
 /// Up to a tile's width of `values` as vectors, padded with zeros.
 #[inline(always)]
 fn load<S: Simd, const VECTORS: usize>(simd: S, values: &[f32]) -> [S::f32s; VECTORS] {
-    let mut vectors = [simd.splat_f32s(0.0); VECTORS];
-    copy(bytemuck::cast_slice_mut(&mut vectors), values, VECTORS * S::F32_LANES);
+    let (mut vectors, (whole, rest)) = ([simd.splat_f32s(0.0); VECTORS], S::as_simd_f32s(values));
+    if let Some(full) = whole.first_chunk() {
+        return *full;
+    }
+    for (j, vector) in vectors.iter_mut().enumerate() {
+        if j <= whole.len() {
+            *vector = if j < whole.len() { whole[j] } else { simd.partial_load_f32s(rest) };
+        }
+    }
     vectors
 }
 
-/// Copies as many values as fit. The usual count, `full`, is a constant, so that case needs no call.
+/// Writes as much of `vectors` as `out` holds.
 #[inline(always)]
-fn copy(to: &mut [f32], from: &[f32], full: usize) {
-    match to.len().min(from.len()) {
-        count if count == full => to[..full].copy_from_slice(&from[..full]),
-        count => to[..count].copy_from_slice(&from[..count]),
+fn store<S: Simd, const VECTORS: usize>(simd: S, out: &mut [f32], vectors: [S::f32s; VECTORS]) {
+    let (whole, rest) = S::as_mut_simd_f32s(out);
+    for (j, &vector) in vectors.iter().enumerate() {
+        if j < whole.len() {
+            whole[j] = vector;
+        } else if j == whole.len() {
+            simd.partial_store_f32s(rest, vector);
+        }
     }
+}
+
+/// Adds to each row of `sums` the rows of `panel`, each times the value at its offset from that row's start.
+///
+/// # Safety
+/// Every offset from every start must be readable.
+#[inline(always)]
+unsafe fn accumulate<S: Simd, const VECTORS: usize>(
+    simd: S,
+    sums: [[S::f32s; VECTORS]; TILE_ROWS],
+    starts: [*const f32; TILE_ROWS],
+    offsets: &[usize],
+    panel: &[[S::f32s; VECTORS]],
+) -> [[S::f32s; VECTORS]; TILE_ROWS] {
+    // A variable for each row keeps the sums in registers, which an array that is indexed elsewhere does not.
+    let [mut a, mut b, mut c, mut d, mut e, mut f] = sums;
+    for (&offset, right) in offsets.iter().zip(panel) {
+        for (row, start) in [&mut a, &mut b, &mut c, &mut d, &mut e, &mut f].into_iter().zip(starts) {
+            // SAFETY: the caller vouches for it.
+            let left = simd.splat_f32s(unsafe { *start.add(offset) });
+            for j in 0..VECTORS {
+                row[j] = simd.mul_add_e_f32s(left, right[j], row[j]);
+            }
+        }
+    }
+    [a, b, c, d, e, f]
 }
 
 impl Piece<'_> {
@@ -206,15 +243,8 @@ impl Piece<'_> {
         for i in 0..TILE_ROWS {
             starts[i] = starts[i].wrapping_add(self.left.rows[row(i)]);
         }
-        for (&offset, right) in self.left.columns[steps.clone()].iter().zip(panel) {
-            for i in 0..TILE_ROWS {
-                // SAFETY: `Gathered::new` has checked the largest sum of a row's and a column's offset.
-                let left = simd.splat_f32s(unsafe { *starts[i].add(offset) });
-                for j in 0..VECTORS {
-                    sums[i][j] = simd.mul_add_e_f32s(left, right[j], sums[i][j]);
-                }
-            }
-        }
+        // SAFETY: `Gathered::new` has checked the largest sum of a row's and a column's offset.
+        let sums = unsafe { accumulate(simd, sums, starts, &self.left.columns[steps.clone()], panel) };
         let finish = if steps.end == self.left.columns.len() { self.finish } else { Finish::default() };
         for i in 0..TILE_ROWS {
             let mut sum = sums[i];
@@ -229,7 +259,7 @@ impl Piece<'_> {
                     sum[j] = simd.max_f32s(zero, sum[j]);
                 }
             }
-            copy(cells(i), bytemuck::cast_slice(&sum), VECTORS * S::F32_LANES);
+            store(simd, cells(i), sum);
         }
     }
 }
