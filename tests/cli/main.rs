@@ -7,6 +7,7 @@ mod columns;
 mod commands;
 mod errors;
 mod experiments;
+mod features;
 mod fetch;
 mod formats;
 mod hard_data;

@@ -1,5 +1,6 @@
 //! Decodes photos into the rows of [`transom_core::photo`].
 
+use std::io::{self, Cursor};
 use std::path::Path;
 
 use image::imageops::{self, FilterType};
@@ -33,12 +34,26 @@ pub fn read(members: &[Member]) -> Result<Table> {
 
 /// The photo the way up that its camera noted.
 fn decode(path: &Path) -> ImageResult<RgbImage> {
-    let mut decoder = ImageReader::open(path)?.with_guessed_format()?.into_decoder()?;
+    let bytes = std::fs::read(path)?;
+    if is_cut_off_jpeg(&bytes) {
+        return Err(io::Error::other("the file is cut off").into());
+    }
+    let mut decoder = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?.into_decoder()?;
     image::Limits::default().reserve(decoder.total_bytes())?;
     let orientation = decoder.orientation()?;
     let mut image = DynamicImage::from_decoder(decoder)?;
     image.apply_orientation(orientation);
     Ok(image.into_rgb8())
+}
+
+/// Whether a JPEG's pixels lack their end marker. The decoder would fill in the rest without a word.
+fn is_cut_off_jpeg(bytes: &[u8]) -> bool {
+    let Some(mut rest) = bytes.strip_prefix(b"\xff\xd8") else { return false };
+    // The segments before the pixels may hold a thumbnail, which has an end marker of its own.
+    while let [0xff, 0xc0..=0xcf | 0xdb..=0xfe, high, low, ..] = *rest {
+        rest = rest.get(2 + usize::from(u16::from_be_bytes([high, low]))..).unwrap_or_default();
+    }
+    memchr::memmem::find(rest, b"\xff\xd9").is_none()
 }
 
 /// Cuts out the centre and then scales it, which spares scaling the rest.
