@@ -86,13 +86,14 @@ fn a_damaged_or_newer_model_is_refused_by_name() {
     refused(&changed(19), "cut off");
 }
 
-/// Each stored model's name and the options that made it: one per method, and one with every kind of
-/// column and preprocessing stage.
+/// Each stored model's name and the options that made it: one per method, one with every kind of
+/// column and preprocessing stage, and one with `auto`'s other kind of predictor.
 fn stored_models() -> Vec<(String, String)> {
     let steps = "--method 1nn --ignore site --preprocess l1,sqrt,zscore,pca:4,damp-source,l2";
     let plain = shallow_methods()
         .map(|method| (method.name.into(), format!("--method {} --ignore site,sex", method.name)));
-    plain.chain([("every-stage".into(), steps.into())]).collect()
+    let consensus = "--method auto --ignore site,sex --set omit=diagnosis";
+    plain.chain([("every-stage".into(), steps.into()), ("auto-consensus".into(), consensus.into())]).collect()
 }
 
 fn stored_pair() -> Folder {

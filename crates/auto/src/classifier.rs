@@ -91,7 +91,7 @@ fn cross_validate(
     data: View,
     labels: &[usize],
     classes: usize,
-    fit: impl Fn(Matrix, Vec<usize>) -> Expert,
+    fit: impl Fn(Matrix, Vec<usize>) -> Expert + Sync,
 ) -> (Expert, Matrix) {
     let fit =
         |chosen: &[usize]| fit(rows::select(data, chosen), chosen.iter().map(|&row| labels[row]).collect());
@@ -100,12 +100,14 @@ fn cross_validate(
     by_class.sort_by_cached_key(|&row| labels.iter().position(|&label| label == labels[row]));
     by_class.iter().enumerate().for_each(|(rank, &row)| folds[row] = rank % FOLDS);
     let mut held_out = Matrix::zeros((labels.len(), classes));
-    for fold in 0..FOLDS {
+    let test = |fold: usize| {
         let (tested, trained): (Vec<usize>, Vec<usize>) = all.iter().partition(|&&row| folds[row] == fold);
-        if !tested.is_empty() && !trained.is_empty() {
-            let scores = fit(&trained).scores(rows::select(data, &tested).view());
-            tested.iter().zip(scores.rows()).for_each(|(&row, scores)| held_out.row_mut(row).assign(&scores));
-        }
+        let scores = (!tested.is_empty() && !trained.is_empty())
+            .then(|| fit(&trained).scores(rows::select(data, &tested).view()))?;
+        Some((tested, scores))
+    };
+    for (tested, scores) in (0..FOLDS).into_par_iter().filter_map(test).collect::<Vec<_>>() {
+        tested.iter().zip(scores.rows()).for_each(|(&row, scores)| held_out.row_mut(row).assign(&scores));
     }
     (fit(&all), held_out)
 }
@@ -130,7 +132,7 @@ impl Classifier {
         let of_truth = |probabilities: &Matrix| -> Vector {
             labels.iter().enumerate().map(|(row, &label)| probabilities[[row, label]] + DOUBT).collect()
         };
-        let calibrated = CANDIDATES.par_iter().map(|candidate| {
+        let calibrated = CANDIDATES.iter().map(|candidate| {
             let (expert, scores) = candidate.fit(data, labels, classes, context)?;
             let likelihood = |sharpness: f64| of_truth(&rows::softmax(&scores * sharpness)).ln().sum();
             let ladder =

@@ -15,7 +15,7 @@ use transom_linalg::{Cholesky, Matrix, Numbers, Vector, View, gram, matmul, rows
 use transom_subspace::{Affine, Space};
 
 use crate::smoother::{Scorer, Smoother, kernel_space};
-use crate::views::Views;
+use crate::views::{Seen, Views};
 use crate::{shares, shift};
 
 /// For each view, the principal components that each of its members sees, with up to 16 classes.
@@ -78,7 +78,7 @@ impl Learner {
     fn new(domains: &Domains, embedded: Matrix, graph: bool, context: &Context) -> Result<Self> {
         context.check()?;
         let (data, shape) = (embedded.view(), domains.shape());
-        let space = kernel_space(data, 1.0, LANDMARKS.max(8 * shape.classes), context)?;
+        let mut space = kernel_space(data, 1.0, LANDMARKS.max(8 * shape.classes), context)?;
         let features = space.whole(data).expect("kernel features are held");
         let target = domains.split(features).1;
         let edges = Graph::from_edges(adaptive_edges(data, NEIGHBORS, Search::Auto));
@@ -89,6 +89,7 @@ impl Learner {
         let first = matmul(target, start.view());
         let weight = (TARGET_WEIGHT * shape.source_rows as f64 / shape.target_rows as f64).min(16.0);
         let smoother = Smoother::new(normal + gram(target) * weight, fixed, target, weight)?;
+        space.release();
         Ok(Self { embedded, space, smoother, start, first })
     }
 }
@@ -124,8 +125,12 @@ impl Consensus {
         let plan = if omit == "views" { &MEMBERS[..1] } else { &MEMBERS[..] };
         let scaled = |components: usize| components * domains.classes().max(16) / 16;
         context.progress("taking views", 0, 1)?;
-        let prepared = plan.par_iter().enumerate().map(|(index, sizes)| {
-            let seen = views.adapted(index, scaled(sizes[sizes.len() - 1]), shares, context)?;
+        let view = |(index, sizes): (usize, &&[usize])| {
+            views.adapted(index, scaled(sizes[sizes.len() - 1]), shares, context)
+        };
+        let seen: Vec<Seen> = plan.par_iter().enumerate().map(view).collect::<Result<_>>()?;
+        // A view at a time, so that no more than two members' features are held at once.
+        let prepared = seen.into_iter().zip(plan).enumerate().map(|(index, (seen, sizes))| {
             let learners = sizes.par_iter().map(|&size| {
                 let context = context.inner(context.seed().wrapping_add((size + index) as u64));
                 Learner::new(domains, embed(seen.rows.view(), scaled(size), unit), omit != "graph", &context)

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 /// Members that agree less than this are mostly guessing.
 const LOW_AGREEMENT: f64 = 0.8;
 /// Class shares are listed for at most this many classes: those that changed most.
-const LISTED_CLASSES: usize = 6;
+const LISTED_CLASSES: usize = 4;
 
 /// The account of the target that was acted on, simplest first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -104,10 +104,10 @@ impl Diagnosis {
         shares.sort_by(|(_, a), (_, b)| (b.0 - b.1).abs().total_cmp(&(a.0 - a.1).abs()));
         let listed = shares.iter().take(LISTED_CLASSES);
         let listed: Vec<_> = listed
-            .map(|(name, (from, to))| format!("{name}: {} to {}", percent(**from), percent(**to)))
+            .map(|(name, (from, to))| format!("class {name} from {} to {}", percent(**from), percent(**to)))
             .collect();
         let rest = if shares.len() > LISTED_CLASSES { "; the rest changed less" } else { "" };
-        lines.push(format!("Class shares, source to estimated target: {}{rest}.", listed.join(", ")));
+        lines.push(format!("Shares, from the source to the estimated target: {}{rest}.", listed.join(", ")));
         lines.extend(self.agreement.map(|agreement| {
             format!(
                 "Members agree on {} of their labels. Below {}, do not trust the result.",

@@ -8,7 +8,7 @@ const MAX_ROUNDS: usize = 60;
 /// The iteration ends when no membership moves by more than this.
 const TOLERANCE: f64 = 1e-3;
 /// Centres are one if their squared distance is below this share of the data's total variance.
-const COINCIDENT: f64 = 1e-4;
+const COINCIDENT: f64 = 1e-3;
 
 /// The largest usual fuzzifier at which the centres stay apart: `min(2, 1 + (m* − 1)/2)`.
 ///

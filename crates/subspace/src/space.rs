@@ -194,6 +194,13 @@ impl Space {
         })
     }
 
+    /// Frees the features of a kernel space, which are most of its size. Only [`Self::weights`] works afterwards.
+    pub fn release(&mut self) {
+        if let Form::Kernel(features, _) = &mut self.form {
+            *features = Matrix::zeros((0, 0));
+        }
+    }
+
     /// The weights on lifted rows that project them as `directions` projects `Φ`.
     pub fn weights(&self, data: View, directions: Matrix) -> Matrix {
         match &self.form {
