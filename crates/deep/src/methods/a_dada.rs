@@ -4,6 +4,7 @@
 
 use burn_tensor::activation::{log_softmax, softmax};
 use ndarray::s;
+use transom_core::preprocess::{self, Kind};
 use transom_core::{Method, Range, Setting};
 use transom_linalg::{Matrix, View, rows};
 
@@ -25,16 +26,23 @@ const ADJUST: Setting = Setting::new(
     "Weight each target row by how far the discriminators disagree on it",
 );
 
-pub static A_DADA: Method = declare(
-    ["a-dada", "ADADA", "Adversarial adaptation with two adjustable discriminators"],
-    &with_common::<{ total(5) }>(&[LAMBDA.or("0.1"), SQUARE, ADJUST, WARMUP, TUNED]),
-    |domains, settings, context| {
-        let (lambda, square, adjust) =
-            (settings.real("lambda"), settings.real("square"), settings.text("adjust") == "yes");
-        let design = Design { hidden: true, ..Design::plain("a-dada") };
-        Setup::new(design, domains, settings, context)?.train(&ADada { lambda, square, adjust })
+pub static A_DADA: Method = Method {
+    // A network's activations get unit length and nothing else, as they do when the input is photos.
+    preprocess: |profile| match profile.kind {
+        Kind::Counts => vec![preprocess::Step::L2],
+        _ => preprocess::adapting(profile),
     },
-);
+    ..declare(
+        ["a-dada", "ADADA", "Adversarial adaptation with two adjustable discriminators"],
+        &with_common::<{ total(5) }>(&[LAMBDA.or("0.1"), SQUARE, ADJUST, WARMUP, TUNED]),
+        |domains, settings, context| {
+            let (lambda, square, adjust) =
+                (settings.real("lambda"), settings.real("square"), settings.text("adjust") == "yes");
+            let design = Design { hidden: true, ..Design::plain("a-dada") };
+            Setup::new(design, domains, settings, context)?.train(&ADada { lambda, square, adjust })
+        },
+    )
+};
 
 pub struct ADada {
     pub lambda: f64,
