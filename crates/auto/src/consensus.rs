@@ -20,7 +20,9 @@ use crate::{shares, shift};
 
 /// For each view, the principal components that each of its members sees, with up to 16 classes.
 const MEMBERS: [&[usize]; 3] = [&[24, 64], &[40, 128], &[40]];
-const LANDMARKS: usize = 500;
+/// A member's kernel has as many landmarks as give this many features over all rows, within these bounds.
+const FEATURE_VALUES: usize = 5_000_000;
+const LANDMARKS: (usize, usize) = (400, 1200);
 const RIDGE: f64 = 0.3;
 const NEIGHBORS: usize = 10;
 /// The whole target weighs this many times the whole source.
@@ -30,7 +32,7 @@ const ANCHOR: f64 = 0.25;
 const SOLO_ROUNDS: usize = 12;
 const JOINT_ROUNDS: usize = 10;
 /// The softmax's temperature, in standard deviations of a row's scores.
-const TEMPERATURE: f64 = 0.2;
+const TEMPERATURE: f64 = 0.28;
 /// How firmly the class shares are held to those expected: 0 is not at all, and 1 is exactly.
 const BALANCE: f64 = 0.8;
 /// With fewer features, a row's distance from the centre is too much of what is known to discard.
@@ -78,7 +80,8 @@ impl Learner {
     fn new(domains: &Domains, embedded: Matrix, graph: bool, context: &Context) -> Result<Self> {
         context.check()?;
         let (data, shape) = (embedded.view(), domains.shape());
-        let mut space = kernel_space(data, 1.0, LANDMARKS.max(8 * shape.classes), context)?;
+        let landmarks = (FEATURE_VALUES / shape.rows()).clamp(LANDMARKS.0, LANDMARKS.1);
+        let mut space = kernel_space(data, 1.0, landmarks.max(8 * shape.classes), context)?;
         let features = space.whole(data).expect("kernel features are held");
         let target = domains.split(features).1;
         let edges = Graph::from_edges(adaptive_edges(data, NEIGHBORS, Search::Auto));
