@@ -1,9 +1,9 @@
 """`auto` beside logistic regression on standardised features, on tasks beyond the 16 classic ones.
 
-    TRANSOM_DATA=DIR python experiments/beyond.py [OPTION...]
+    TRANSOM_DATA=DIR python experiments/beyond.py [generated] [OPTION...]
 
-Options go to `transom adapt`, as in `--set omit=diagnosis`. The tasks that are set aside played no part in
-the design of `auto`.
+`generated` runs only the generated shifts. Options go to `transom adapt`, as in `--set omit=diagnosis`. The tasks that
+are set aside played no part in the design of `auto`.
 """
 
 import sys
@@ -103,7 +103,9 @@ def shifts(rows: Any, labels: Any, rng: np.random.Generator) -> Iterator[tuple[s
 
     turn = rng.normal(size=(width, width))
     turn = (turn - turn.T) * (0.55 if width == 2 else 1.1) / np.linalg.norm(turn - turn.T, 2)
-    yield "rotation", source, (standard[~first] @ linalg.expm(turn) * deviation + mean, truth)
+    turned = standard[~first] @ linalg.expm(turn) * deviation + mean
+    yield "rotation", source, (turned, truth)
+    yield "rotation and class shares", source, (turned[kept], truth[kept])
 
 
 def generated() -> Iterator[Task]:
@@ -114,21 +116,22 @@ def generated() -> Iterator[Task]:
                 yield kind, name, aside, source, target
 
 
-def accuracies(source: Domain, target: Domain) -> tuple[float, float]:
+def accuracies(source: Domain, target: Domain, options: list[str]) -> tuple[float, float]:
     """Those of logistic regression and of `auto`, in percent."""
     regression = make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000)).fit(*source)
     with tempfile.TemporaryDirectory() as folder:
         for name, (rows, labels) in ("source", source), ("target", target):
             np.savez(f"{folder}/{name}.npz", X=rows, y=labels)
-        result = adapt(f"{folder}/source.npz", f"{folder}/target.npz", "auto", sys.argv[1:])
+        result = adapt(f"{folder}/source.npz", f"{folder}/target.npz", "auto", options)
     return 100 * regression.score(*target), 100 * result["accuracy"]
 
 
 def main() -> None:
     results: dict[tuple[bool, str], list[tuple[float, float]]] = defaultdict(list)
-    for tasks in activity, reviews, bearings, generated:
+    options = [argument for argument in sys.argv[1:] if argument != "generated"]
+    for tasks in [generated] if "generated" in sys.argv else [activity, reviews, bearings, generated]:
         for group, name, aside, source, target in tasks():
-            regression, auto = accuracies(source, target)
+            regression, auto = accuracies(source, target, options)
             print(f"{group}, {name}: {regression:.1f} and {auto:.1f}", file=sys.stderr, flush=True)
             results[aside, group].append((regression, auto))
     print("| Tasks | Count | Logistic regression | `auto` | Gain | Least gain |\n|---|--:|--:|--:|--:|--:|")

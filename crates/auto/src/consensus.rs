@@ -27,8 +27,6 @@ const RIDGE: f64 = 0.3;
 const NEIGHBORS: usize = 10;
 /// The whole target weighs this many times the whole source.
 const TARGET_WEIGHT: f64 = 2.0;
-/// The share of a member's scores that stays with its fit to the source alone.
-const ANCHOR: f64 = 0.25;
 const SOLO_ROUNDS: usize = 12;
 const JOINT_ROUNDS: usize = 10;
 /// The softmax's temperature, in standard deviations of a row's scores.
@@ -71,8 +69,7 @@ struct Learner {
     embedded: Matrix,
     space: Space,
     smoother: Smoother,
-    /// Its fit to the source's labels alone, and that fit's scores for the target.
-    start: Matrix,
+    /// Its scores for the target from the source's labels alone.
     first: Matrix,
 }
 
@@ -88,12 +85,11 @@ impl Learner {
         let (normal, fixed) =
             space.graph_regression(data, domains.labels(), shape.classes, &edges, f64::from(graph));
         let normal = rows::plus_identity(normal, RIDGE);
-        let start = Cholesky::new(normal.clone())?.solve(fixed.clone());
-        let first = matmul(target, start.view());
+        let first = matmul(target, Cholesky::new(normal.clone())?.solve(fixed.clone()).view());
         let weight = (TARGET_WEIGHT * shape.source_rows as f64 / shape.target_rows as f64).min(16.0);
         let smoother = Smoother::new(normal + gram(target) * weight, fixed, target, weight)?;
         space.release();
-        Ok(Self { embedded, space, smoother, start, first })
+        Ok(Self { embedded, space, smoother, first })
     }
 }
 
@@ -144,18 +140,10 @@ impl Consensus {
         let learners: Vec<&Learner> = prepared.iter().flat_map(|(_, learners)| learners).collect();
 
         let balance = if omit == "balance" { 0.0 } else { BALANCE };
-        let anchor = match omit {
-            "anchor" => 0.0,
-            "self-training" => 1.0,
-            _ => ANCHOR,
-        };
-        let rescore = |Learner { smoother, first, .. }: &Learner, labels: &Matrix| {
-            let scores = if omit == "leave-one-out" {
-                smoother.fitted(labels.view())
-            } else {
-                smoother.held_out(labels.view())
-            };
-            scores * (1.0 - anchor) + first * anchor
+        let rescore = |learner: &Learner, labels: &Matrix| match omit {
+            "self-training" => learner.first.clone(),
+            "leave-one-out" => learner.smoother.fitted(labels.view()),
+            _ => learner.smoother.held_out(labels.view()),
         };
         let alone = |learner: &&Learner| {
             (1..SOLO_ROUNDS).try_fold(relabel(&learner.first, shares, balance).0, |labels, _| {
@@ -182,8 +170,7 @@ impl Consensus {
         let agreement = votes.iter().map(|vote| accuracy(&agreed, vote)).sum::<f64>() / votes.len() as f64;
 
         let member = |learner: Learner| {
-            let solution =
-                learner.smoother.solution(labels.view()) * (1.0 - anchor) + &learner.start * anchor;
+            let solution = learner.smoother.solution(labels.view());
             let weights = learner.space.weights(learner.embedded.view(), solution);
             Member {
                 components: learner.embedded.ncols(),

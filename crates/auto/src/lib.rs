@@ -41,7 +41,6 @@ pub static AUTO: Method = Method {
                 "views",
                 "graph",
                 "balance",
-                "anchor",
                 "leave-one-out",
                 "self-training",
                 "joint-rounds",

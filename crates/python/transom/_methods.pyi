@@ -13,8 +13,8 @@ class Auto(Estimator):
     ----------
     rows : int, default=10000
         Rows of each domain to learn from; a larger domain is sampled. From 100 to 1e+08.
-    omit : Literal["nothing", "diagnosis", "shares", "views", "graph", "balance", "anchor", "leave-one-out", "self-
-    training", "joint-rounds"], default="nothing"
+    omit : Literal["nothing", "diagnosis", "shares", "views", "graph", "balance", "leave-one-out", "self-training",
+    "joint-rounds"], default="nothing"
         A part of the recipe to leave out, to measure what it adds.
     preprocess : str | Sequence[str] | None, default=None
         Steps in place of the method's default ones, such as "l1,zscore", "pca:50" or "none".
@@ -35,7 +35,6 @@ class Auto(Estimator):
             "views",
             "graph",
             "balance",
-            "anchor",
             "leave-one-out",
             "self-training",
             "joint-rounds",
