@@ -134,7 +134,8 @@ fn named<'a>(signals: &'a [Signal], ending: &str, path: &Path) -> Result<&'a Sig
             Error::input(match ending {
                 _ if names.is_empty() => "the file holds no signal".to_owned(),
                 "" => format!(
-                    "name the signal after a colon; the end of its name will do. There are {}",
+                    "a folder or pattern is read as recordings, so name the signal after a colon; the end of its \
+                     name will do. There are {}. For a table, give one file",
                     names.join(", ")
                 ),
                 _ => format!(
