@@ -20,6 +20,8 @@ def test_ctrl_c_from_another_thread_stops_a_fit() -> None:
     rng = np.random.default_rng(0)
     source, target = rng.normal(size=(2, 3000, 64))
     model = transom.TJM(kernel="rbf", landmarks=1500, rounds=1000)
+    # A job that a script starts in the background inherits an ignored SIGINT.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(0.5, signal.raise_signal, [signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
         model.fit(source, np.arange(3000) % 3, X_target=target)
