@@ -107,7 +107,10 @@ def body_position_rows(folder: Path) -> Iterator[Row]:
     for source, target in [("right_arm", "left_arm"), ("left_arm", "torso"), ("torso", "right_arm")]:
         files = save(folder, (body_position(source, [1, 2, 3, 4]), body_position(target, [5, 6, 7, 8])))
         case = f"sot, {source} to {target}".replace("_", " ")
-        yield Row(case, fit_seconds(*files, "sot"), "transom's otda", fit_seconds(*files, "otda"))
+        # The paper compares with transport between all the rows, and by default `otda` samples these 4,560.
+        seconds = fit_seconds(*files, "sot")
+        yield Row(case, seconds, "our otda, all rows", fit_seconds(*files, "otda", ["--set", "sample=5000"]))
+        yield Row(case, seconds, "our otda, sampled", fit_seconds(*files, "otda"))
 
 
 def run() -> Iterator[Row]:
