@@ -48,10 +48,15 @@ pub struct Entry {
     pub published: Option<Published>,
 }
 
+/// Whether the method of that name stands for no adaptation. `source-only` does so where 1-NN cannot, as on photos.
+pub(crate) fn is_baseline(method: &str) -> bool {
+    [transom_eval::NEAREST.name, "source-only"].contains(&method)
+}
+
 impl Entry {
     /// Whether this is no adaptation.
     pub fn is_baseline(&self) -> bool {
-        self.method == transom_eval::NEAREST.name
+        is_baseline(&self.method)
     }
 
     /// Whether it gives one figure for each task, with no help from the target's labels.

@@ -14,7 +14,7 @@ pub(crate) use variant::Variant;
 
 use self::file::{File, in_order};
 use crate::document::Document;
-use crate::stored::Published;
+use crate::stored::{Published, is_baseline};
 
 #[derive(Debug, Clone, Default)]
 pub struct Experiment {
@@ -95,7 +95,7 @@ impl Experiment {
     }
 
     fn add_methods(&mut self, document: &Document, file: &File) -> Result<()> {
-        if file.method.iter().all(|written| written.name.get_ref() != NEAREST.name) {
+        if !file.method.iter().any(|written| is_baseline(written.name.get_ref())) {
             self.variants.push(Variant::plain(&NEAREST, &self.data, &self.seeds)?);
         }
         for written in &file.method {
