@@ -1,7 +1,7 @@
 //! Multinomial logistic regression by L-BFGS.
 
 use ndarray::Axis;
-use transom_linalg::{History, Matrix, View, matmul, rows, simd};
+use transom_linalg::{Lbfgs, Matrix, View, matmul, rows, simd};
 use transom_subspace::Affine;
 
 const STEPS: usize = 100;
@@ -30,7 +30,7 @@ pub(crate) fn fit(data: View, labels: &[usize], classes: usize, ridge: f64) -> A
         }
         (loss, Vec::from_iter(-(matmul(design.t(), errors.view()) + weights * &penalty)))
     };
-    let (mut weights, mut history) = (Matrix::zeros((width + 1, classes)), History::default());
+    let (mut weights, mut history) = (Matrix::zeros((width + 1, classes)), Lbfgs::default());
     let (mut loss, mut downhill) = evaluate(&weights);
     for _ in 0..STEPS {
         let direction = history.direction(&downhill, &scales);

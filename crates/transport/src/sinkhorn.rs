@@ -8,7 +8,7 @@
 use std::ops::Range;
 
 use transom_core::{Context, Error, Result};
-use transom_linalg::{History, Matrix, Vector, rows, simd, sum_blocks};
+use transom_linalg::{Lbfgs, Matrix, Vector, rows, simd, sum_blocks};
 
 use crate::{Plan, Problem};
 
@@ -61,7 +61,7 @@ struct Point {
 pub(crate) struct SemiDual<'a> {
     problem: &'a Problem,
     potentials: Vec<f64>,
-    history: History,
+    history: Lbfgs,
     /// After a solve, the plan's shares. During one, the kernel: its shares before scaling.
     pub(crate) shares: Matrix,
     pub(crate) residual: f64,
@@ -76,7 +76,7 @@ impl<'a> SemiDual<'a> {
         }
         let (potentials, typical_cost) = reduce(problem);
         let shares = Matrix::zeros(problem.cost.dim());
-        let history = History::default();
+        let history = Lbfgs::default();
         let mut dual = Self { problem, potentials, history, shares, residual: f64::NAN, converged: false };
         let mut lambda = sinkhorn.lambda.max(COLD_LAMBDA * typical_cost.min(f64::MAX));
         loop {

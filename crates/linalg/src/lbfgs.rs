@@ -16,9 +16,9 @@ struct Secant {
 
 /// What the latest steps have shown of the function's curvature.
 #[derive(Default)]
-pub struct History(VecDeque<Secant>);
+pub struct Lbfgs(VecDeque<Secant>);
 
-impl History {
+impl Lbfgs {
     /// Remembers that `step` took the gradient from `before` to `after`.
     pub fn record(&mut self, step: Vec<f64>, before: &[f64], after: &[f64]) {
         let fall: Vec<f64> = before.iter().zip(after).map(|(before, after)| before - after).collect();
