@@ -35,6 +35,20 @@ pub struct Column {
     pub spellings: Vec<(f64, String)>,
     /// Set on a text column that looks meant as numbers: the error to give if it is used as a feature.
     pub fault: Option<String>,
+    /// What stood beside every number, such as `%`, `$` or `kg`. Percentages are held as fractions.
+    pub unit: Option<String>,
+    pub declared: Declared,
+}
+
+/// What a file itself says about a column.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Declared {
+    #[default]
+    Nothing,
+    /// It describes the rows and is no feature, like pandas' index or a column of AnnData's `obs`.
+    Annotation,
+    /// Its values are categories, even if they are numbers.
+    Category,
 }
 
 impl Table {

@@ -1,8 +1,7 @@
 //! Tells a file's kind from its first bytes and opens it.
 
-use std::fmt::Display;
 use std::fs::{File, Metadata};
-use std::io::{self, BufReader, Cursor, Read, Seek};
+use std::io::{BufReader, Cursor, Read, Seek};
 use std::path::Path;
 
 use flate2::read::MultiGzDecoder;
@@ -11,9 +10,11 @@ use transom_core::{Error, Result};
 use zip::ZipArchive;
 
 use crate::arrays::{Entry, mat5, mat73, numpy};
+use crate::fault::{damaged, unreadable};
 use crate::guard::guarded;
+use crate::memory::read_all;
 use crate::text::Delimiter;
-use crate::{columnar, memory, workbook};
+use crate::{columnar, workbook};
 
 type Stream = Box<dyn Read + Send>;
 
@@ -99,31 +100,4 @@ fn open_zip(input: impl Read + Seek, size: usize, names: &[String]) -> Result<Co
 fn peek(mut input: Stream) -> Result<(Vec<u8>, Stream)> {
     let head = read_all(input.by_ref().take(mat5::HEADER_BYTES as u64), 0)?;
     Ok((head.clone(), Box::new(Cursor::new(head).chain(input))))
-}
-
-/// Past the `expected` bytes, which the file's size must vouch for, memory grows with those that really arrive.
-pub fn read_all(mut input: impl Read, expected: usize) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    loop {
-        let piece = bytes.len().max(1 << 12).max(expected + 1);
-        memory::reserve(&mut bytes, piece);
-        if input.by_ref().take(piece as u64).read_to_end(&mut bytes).map_err(unreadable)? < piece {
-            return Ok(bytes);
-        }
-    }
-}
-
-pub fn unreadable(error: io::Error) -> Error {
-    match error.raw_os_error() {
-        Some(_) => Error::input(format!("cannot read the file: {error}")),
-        None => damaged(error),
-    }
-}
-
-pub fn damaged(detail: impl Display) -> Error {
-    Error::input(format!("the file is cut off or damaged ({detail})"))
-}
-
-pub fn no_rows() -> Error {
-    Error::input("the file has no rows of data")
 }

@@ -6,7 +6,7 @@ use std::sync::Once;
 
 use transom_core::Result;
 
-use crate::format::damaged;
+use crate::fault::damaged;
 
 thread_local! {
     static GUARDED: Cell<bool> = const { Cell::new(false) };

@@ -2,6 +2,8 @@
 
 use transom_core::{Error, Result};
 
+use crate::fault::shape_text;
+
 /// Cells of one table or array, or stored values of a sparse one: 16 GiB as numbers.
 pub const CELLS: usize = 1 << 31;
 /// Columns of a table, the largest svmlight index, and either side of a sparse MATLAB matrix.
@@ -22,9 +24,6 @@ pub(crate) fn cells(shape: &[usize]) -> Result<usize> {
     let extent = shape.iter().try_fold(1usize, |product, &length| product.checked_mul(length.max(1)));
     match extent {
         Some(extent) if extent <= CELLS => Ok(shape.iter().product()),
-        _ => Err(Error::input(format!(
-            "a size of {} is past the limit of {CELLS} cells",
-            crate::arrays::shape_text(shape)
-        ))),
+        _ => Err(Error::input(format!("a size of {} is past the limit of {CELLS} cells", shape_text(shape)))),
     }
 }

@@ -1,5 +1,11 @@
 //! Large buffers. Faulting their pages in one by one would cost more than parsing what goes into them.
 
+use std::io::Read;
+
+use transom_core::Result;
+
+use crate::fault::unreadable;
+
 /// Smaller buffers hold no whole huge page.
 const LARGE_BYTES: usize = 4 << 20;
 
@@ -9,6 +15,18 @@ pub fn reserve<T>(buffer: &mut Vec<T>, additional: usize) {
     if needed > buffer.capacity() {
         buffer.reserve(additional);
         ask_for_huge_pages(buffer.as_ptr().addr(), buffer.capacity() * size_of::<T>());
+    }
+}
+
+/// Past the `expected` bytes, which the file's size must vouch for, memory grows with those that really arrive.
+pub fn read_all(mut input: impl Read, expected: usize) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    loop {
+        let piece = bytes.len().max(1 << 12).max(expected + 1);
+        reserve(&mut bytes, piece);
+        if input.by_ref().take(piece as u64).read_to_end(&mut bytes).map_err(unreadable)? < piece {
+            return Ok(bytes);
+        }
     }
 }
 

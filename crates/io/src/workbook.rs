@@ -6,7 +6,7 @@ use std::io::{Read, Seek, Write};
 use calamine::{DataRef, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx};
 use transom_core::{Error, Result, did_you_mean};
 
-use crate::format::{damaged, no_rows};
+use crate::fault::{damaged, no_rows};
 use crate::limits;
 
 /// Excel's own limit.

@@ -5,9 +5,9 @@ use transom_core::table::{Labels, Table};
 use transom_core::{Domain, Error, Result};
 use transom_linalg::Numbers;
 
-use super::{Array, Entry, shape_text};
-use crate::Hint;
-use crate::format::{damaged, no_rows};
+use super::array::{Array, Entry};
+use crate::fault::{damaged, no_rows, shape_text};
+use crate::hint::Hint;
 
 const FEATURE_NAMES: [&str; 9] = ["x", "fts", "fea", "feas", "feat", "feats", "feature", "features", "data"];
 const LABEL_NAMES: [&str; 9] = ["y", "label", "labels", "gnd", "gt", "target", "targets", "class", "classes"];

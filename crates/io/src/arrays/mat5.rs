@@ -9,11 +9,12 @@ use flate2::bufread::ZlibDecoder;
 use rayon::prelude::*;
 use transom_core::{Error, Result};
 
-use super::Entry;
+use super::array::Entry;
 use super::element::{Element, Kind};
 use super::matlab::Value;
-use crate::format::{damaged, read_all, unreadable};
+use crate::fault::{damaged, unreadable};
 use crate::limits;
+use crate::memory::read_all;
 
 pub const HEADER_BYTES: usize = 128;
 const TAG_BYTES: usize = 8;

@@ -6,10 +6,10 @@ use hdf5_reader::group::Group;
 use hdf5_reader::{Attribute, ByteOrder, Dataset, Datatype, Hdf5File};
 use transom_core::Result;
 
+use super::array::Entry;
 use super::element::{Element, Kind};
 use super::matlab::Value;
-use super::{Entry, shape_text};
-use crate::format::damaged;
+use crate::fault::{damaged, shape_text};
 use crate::limits;
 
 const NUMERIC_CLASSES: [&str; 11] =

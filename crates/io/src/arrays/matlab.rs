@@ -2,7 +2,7 @@
 
 use transom_core::{Error, Result};
 
-use super::{Array, Entry, compressed_columns, shaped};
+use super::array::{Array, Entry, compressed_columns, shaped};
 use crate::limits;
 
 pub enum Value {

@@ -5,9 +5,10 @@ use std::io::{Read, Seek};
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar};
 use transom_core::Result;
 
+use super::array::{Array, Entry, compressed_columns, shaped};
 use super::element::{Element, Kind};
-use super::{Array, Entry, compressed_columns, shape_text, shaped};
-use crate::format::{damaged, read_all, unreadable};
+use crate::fault::{damaged, shape_text, unreadable};
+use crate::memory::read_all;
 use crate::{limits, memory};
 
 pub const MAGIC: &[u8] = b"\x93NUMPY";

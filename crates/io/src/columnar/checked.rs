@@ -12,7 +12,7 @@ use parquet::file::serialized_reader::SerializedPageReader;
 use parquet::schema::types::ColumnDescPtr;
 use transom_core::{Error, Result};
 
-use crate::format::damaged;
+use crate::fault::damaged;
 
 pub struct File {
     bytes: Bytes,

@@ -14,7 +14,7 @@ use transom_core::table::{Column, Levels, Table};
 use transom_core::{Error, Result};
 use transom_linalg::{Matrix, Numbers};
 
-use crate::format::{damaged, no_rows};
+use crate::fault::{damaged, no_rows};
 use crate::guard::guarded;
 use crate::{limits, memory, text};
 use checked::File;

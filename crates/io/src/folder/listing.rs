@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use transom_core::table::Labels;
 use transom_core::{Error, Result};
 
 use crate::limits::NESTING;
@@ -20,6 +21,12 @@ pub enum Kind {
 pub struct Member {
     pub path: PathBuf,
     pub label: Option<String>,
+}
+
+/// The labels of rows that came from these files, unless none has one.
+pub fn labels<'a>(rows: impl Iterator<Item = &'a Member>) -> Option<Labels> {
+    Some(Labels::from_text(rows.map(|member| member.label.as_ref())))
+        .filter(|labels| !labels.names.is_empty())
 }
 
 fn name(path: &Path) -> String {

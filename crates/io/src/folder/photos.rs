@@ -11,7 +11,7 @@ use transom_core::table::Table;
 use transom_core::{Error, Result};
 use transom_linalg::{Matrix, Numbers};
 
-use super::{Member, labels};
+use super::listing::{Member, labels};
 
 /// The shorter side is scaled to this before the centre is cut out, as in ImageNet's evaluation.
 const SCALED: u32 = 256;

@@ -8,9 +8,12 @@ use transom_core::table::Table;
 use transom_core::{Error, Result};
 use transom_linalg::{Matrix, Numbers};
 
-use super::{Member, Selection, labels};
+use super::listing::{Member, labels};
+use super::selection::Selection;
+use crate::arrays::Array;
 use crate::format::{self, Contents};
-use crate::{Array, Hint, limits, text};
+use crate::hint::Hint;
+use crate::{fault, limits, text};
 
 const DEFAULT_WINDOW: usize = 1024;
 
@@ -50,7 +53,7 @@ pub fn read(members: &[Member], selection: &Selection, hint: &Hint) -> Result<Ta
         return Err(Error::input(fault).at(member.path.display()));
     }
     let values = windows.iter().flat_map(|(_, window)| window.iter().copied()).collect();
-    let rows = Matrix::from_shape_vec((windows.len(), window * channels), values).map_err(format::damaged)?;
+    let rows = Matrix::from_shape_vec((windows.len(), window * channels), values).map_err(fault::damaged)?;
     let size = if channels == 1 { window.to_string() } else { format!("{window} × {channels} channels") };
     let notices =
         vec![format!("{} was cut into {} windows of {size}", selection.path.display(), windows.len())];
@@ -67,7 +70,7 @@ fn recording(path: &Path, names: &[String]) -> Result<Matrix> {
         Contents::Table(table) => (columns(*table), true),
         Contents::Text(input, delimiter) => {
             let table = text::Reader::new(input, delimiter, &Hint::default())?.next_chunk(usize::MAX)?;
-            (columns(table.ok_or_else(format::no_rows)?), true)
+            (columns(table.ok_or_else(fault::no_rows)?), true)
         }
     };
     let signals: Vec<Signal> = signals;

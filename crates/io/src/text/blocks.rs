@@ -6,9 +6,8 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use memchr::{memchr, memchr_iter, memrchr};
 use transom_core::{Error, Result};
 
-use super::at_line;
 use super::fields::{self, Delimiter};
-use crate::format::unreadable;
+use crate::fault::{at_line, unreadable};
 use crate::limits;
 
 const FIRST_BLOCK_BYTES: usize = 1 << 14;

@@ -77,3 +77,7 @@ pub fn unit(cell: &str) -> Option<&str> {
 pub fn is_total(cell: &str) -> bool {
     ["total", "totals", "grand total", "sum"].contains(&cell.trim_end_matches(':').to_lowercase().as_str())
 }
+
+pub fn is_comment(first_cell: &[u8]) -> bool {
+    first_cell.starts_with(b"#") && !is_missing(first_cell)
+}

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use transom_core::table::Column;
 
 use super::cell::{self, Decimal};
-use super::quoted;
+use crate::fault::quoted;
 
 /// Past these many distinct numbers, or numbers with a fraction, a column holds no labels.
 const MOST_SPELLINGS: usize = 1024;

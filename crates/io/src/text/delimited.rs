@@ -15,10 +15,11 @@ use super::blocks::Block;
 use super::cell::{self, Decimal};
 use super::column::{ColumnState, Levels};
 use super::fields::Fields;
-use super::layout::{self, Layout};
-use super::{Parser, at_line, utf8};
-use crate::format::damaged;
-use crate::{Hint, memory};
+use super::layout::Layout;
+use super::parser::Parser;
+use crate::fault::{at_line, damaged, utf8};
+use crate::hint::Hint;
+use crate::memory;
 
 pub struct Delimited {
     layout: Layout,
@@ -97,7 +98,7 @@ impl Delimited {
     fn skip_idle_line(&self, fields: &mut Fields, parsed: &mut Parsed) -> Result<bool> {
         let first = fields.clone().field()?;
         let names = self.layout.names.as_deref().filter(|names| names[0].as_bytes() == &first[..]);
-        let is_comment = layout::is_comment(&first);
+        let is_comment = cell::is_comment(&first);
         if !first.is_empty() && names.is_none() && !is_comment {
             return Ok(false);
         }

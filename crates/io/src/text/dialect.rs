@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::cell::{self, Decimal};
 use super::fields::Delimiter;
-use super::layout::{Row, sample, usual_length};
+use super::sample::{Row, sample, usual_length};
 
 /// In order of preference. A comma is last of the signs because it may be a decimal comma.
 const DELIMITERS: [Delimiter; 5] =

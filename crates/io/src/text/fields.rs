@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use memchr::{memchr, memchr_iter, memrchr};
 use transom_core::Result;
 
-use super::at_line;
+use crate::fault::at_line;
 
 /// The byte between fields. A space stands for any run of spaces and tabs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use super::cell::{self, Decimal};
-use super::layout::Row;
-use crate::Hint;
+use super::sample::Row;
+use crate::hint::Hint;
 
 pub fn is_header(first: &Row, below: &[Row], decimal: Decimal, hint: &Hint) -> bool {
     let known: HashSet<String> =

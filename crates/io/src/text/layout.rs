@@ -1,18 +1,17 @@
 //! Works out, from the first lines of a delimited file, how it is laid out.
 
-use std::borrow::Cow;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 
 use transom_core::{Error, Result};
 
 use super::cell::{self, Decimal};
 use super::dialect::{best_delimiter, decimal_sign};
-use super::fields::{Delimiter, Fields};
-use super::{at_line, header, utf8};
-use crate::format::no_rows;
-use crate::{Hint, limits};
-
-const SAMPLE_ROWS: usize = 200;
+use super::fields::Delimiter;
+use super::header;
+use super::sample::{Row, sample, usual_length};
+use crate::fault::{at_line, no_rows, utf8};
+use crate::hint::Hint;
+use crate::limits;
 
 pub struct Layout {
     pub delimiter: Delimiter,
@@ -22,46 +21,6 @@ pub struct Layout {
     /// The offset of the first row of data.
     pub body_start: usize,
     pub notices: Vec<String>,
-}
-
-/// A row of the sample that is not blank.
-pub struct Row<'a> {
-    pub cells: Vec<Cow<'a, [u8]>>,
-    line: usize,
-    start: usize,
-    end: usize,
-}
-
-impl Row<'_> {
-    fn filled(&self) -> usize {
-        self.cells.iter().filter(|cell| !cell.is_empty()).count()
-    }
-
-    /// The number of cells up to the last that is filled.
-    fn extent(&self) -> usize {
-        self.cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
-    }
-
-    pub(super) fn is_comment(&self) -> bool {
-        let numbers = self.cells.iter().filter(|cell| Decimal::Point.parse(cell).is_some()).count();
-        is_comment(&self.cells[0])
-            && self.cells[0].len() > 1
-            && (self.cells[0][1] == b' ' || 2 * numbers < self.cells.len())
-    }
-
-    /// Whether this could be a title or a remark above a table of `width` columns.
-    fn is_title(&self, width: usize) -> bool {
-        let first = self.cells.iter().find(|cell| !cell.is_empty());
-        let is_words =
-            first.is_some_and(|cell| !cell::resembles_number(cell) && !cell::is_missing_number(cell));
-        let is_sparse =
-            self.filled() == 1 || self.filled() == 2 && width > 3 || 2 * self.cells.len() <= width;
-        is_words && width > 1 && is_sparse
-    }
-}
-
-pub fn is_comment(first_cell: &[u8]) -> bool {
-    first_cell.starts_with(b"#") && !cell::is_missing(first_cell)
 }
 
 impl Layout {
@@ -136,34 +95,6 @@ fn refuse_other_text(head: &[u8]) -> Result<()> {
         Some((_, kind)) => Err(Error::input(format!("this is {kind}, not a table; save the data as CSV"))),
         None => Ok(()),
     }
-}
-
-/// The first rows, and the error that ended them early, if one did.
-pub(super) fn sample(head: &[u8], delimiter: Delimiter) -> (Vec<Row<'_>>, Option<Error>) {
-    let (mut fields, mut rows) = (Fields::new(head, 1, delimiter), Vec::new());
-    while !fields.rest.is_empty() && rows.len() < SAMPLE_ROWS {
-        let (line, start) = (fields.line, head.len() - fields.rest.len());
-        match fields.row() {
-            Ok(cells) if cells.iter().all(|cell| cell.is_empty()) => {}
-            Ok(cells) => rows.push(Row { cells, line, start, end: head.len() - fields.rest.len() }),
-            Err(error) => return (rows, Some(error)),
-        }
-    }
-    (rows, None)
-}
-
-/// The commonest number of cells in a row, the larger on a tie, and the share of rows that have it.
-pub(super) fn usual_length(rows: &[Row]) -> (usize, f64) {
-    let mut counts = BTreeMap::new();
-    let body = rows.iter().skip_while(|row| row.is_comment());
-    // Lines with no delimiter above the first that has one are titles, however many they are.
-    let titles = body.clone().take(12).position(|row| row.cells.len() > 1).unwrap_or(0);
-    body.skip(titles).for_each(|row| *counts.entry(row.cells.len()).or_insert(0usize) += 1);
-    let total: usize = counts.values().sum();
-    counts
-        .into_iter()
-        .max_by_key(|&(_, count)| count)
-        .map_or((1, 0.0), |(length, count)| (length, count as f64 / total as f64))
 }
 
 /// Refuses what a spreadsheet saves after it opened a CSV file with the wrong delimiter.

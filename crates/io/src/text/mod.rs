@@ -8,6 +8,8 @@ mod dialect;
 mod fields;
 mod header;
 mod layout;
+mod parser;
+mod sample;
 mod svmlight;
 
 use std::io::Read;
@@ -15,20 +17,13 @@ use std::io::Read;
 use transom_core::table::Table;
 use transom_core::{Error, Result};
 
-use crate::format::no_rows;
-use crate::{Hint, limits};
+use crate::fault::no_rows;
+use crate::hint::Hint;
+use crate::limits;
 use blocks::{Block, Blocks};
 pub use cell::is_missing;
 pub use fields::Delimiter;
-
-/// Gathers blocks of lines into tables.
-trait Parser: Send {
-    fn push(&mut self, batch: &[Block]) -> Result<()>;
-    /// How many values have been gathered.
-    fn cells(&self) -> usize;
-    /// Gives up the rows gathered so far.
-    fn take(&mut self) -> Result<Table>;
-}
+use parser::Parser;
 
 pub struct Reader<'a> {
     blocks: Blocks<'a>,
@@ -74,24 +69,4 @@ impl<'a> Reader<'a> {
         }
         Ok((table.numbers.nrows() > 0).then_some(table))
     }
-}
-
-fn at_line(line: usize, message: impl std::fmt::Display) -> Error {
-    Error::input(format!("line {line}: {message}"))
-}
-
-/// A cell as a message shows it.
-fn quoted(cell: &[u8]) -> String {
-    let text = String::from_utf8_lossy(cell);
-    let start: String = text.chars().take(40).map(|c| if c.is_control() { ' ' } else { c }).collect();
-    format!("'{start}{}'", if text.chars().nth(40).is_some() { "..." } else { "" })
-}
-
-fn utf8(cell: &[u8], line: usize) -> Result<&str> {
-    str::from_utf8(cell).map_err(|_| {
-        at_line(
-            line,
-            format_args!("{} is not UTF-8 text; save the file with the UTF-8 encoding", quoted(cell)),
-        )
-    })
 }

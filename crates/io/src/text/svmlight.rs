@@ -9,7 +9,9 @@ use transom_core::{Error, Result};
 use transom_linalg::{Csr, Numbers};
 
 use super::blocks::Block;
-use super::{Parser, at_line, cell, quoted, utf8};
+use super::cell;
+use super::parser::Parser;
+use crate::fault::{at_line, quoted, utf8};
 use crate::limits;
 
 /// Each line's number and what stands before its comment, for the lines where that is something.
