@@ -35,21 +35,48 @@ impl Principal {
     /// Approximates the first `count` components by randomised subspace iteration, with no square matrix
     /// as large as either side of `data`.
     pub fn fit_sparse(data: &Csr, count: usize, context: &Context) -> Result<Self> {
-        const PASSES: usize = 4;
-        let (n, transposed) = (data.nrows(), data.transpose());
-        let mean = transposed.matmul(Matrix::ones((n, 1)).view()).index_axis_move(Axis(1), 0) / n as f64;
-        let width = (count + 16).min(n).min(data.ncols());
+        let (shape, transposed) = ((data.nrows(), data.ncols()), data.transpose());
+        Self::iterate(shape, |right| data.matmul(right), |right| transposed.matmul(right), count, 4, context)
+    }
+
+    /// As [`Self::fit`] on small data. On larger data, directions that hold nearly as much variance, much sooner.
+    pub fn fit_roughly(data: View, count: usize, context: &Context) -> Result<Self> {
+        if data.nrows().min(data.ncols()) <= 3 * count {
+            return Self::fit(data, count);
+        }
+        let context = context.inner(0);
+        Self::iterate(
+            data.dim(),
+            |right| matmul(data, right),
+            |right| matmul(data.t(), right),
+            count,
+            1,
+            &context,
+        )
+    }
+
+    /// Randomised subspace iteration on the matrix that `times` multiplies by, and `transposed_times` by its transpose.
+    fn iterate(
+        (n, features): (usize, usize),
+        times: impl Fn(View) -> Matrix,
+        transposed_times: impl Fn(View) -> Matrix,
+        count: usize,
+        passes: usize,
+        context: &Context,
+    ) -> Result<Self> {
+        let mean = transposed_times(Matrix::ones((n, 1)).view()).index_axis_move(Axis(1), 0) / n as f64;
+        let width = (count + 16).min(n).min(features);
         let mut span = random::normal((n, width), &mut random::rng(0, 0));
         let mut loadings = Matrix::zeros((0, 0));
-        for pass in 0..=PASSES {
-            context.progress("principal components", pass, PASSES + 1)?;
+        for pass in 0..=passes {
+            context.progress("principal components", pass, passes + 1)?;
             // Centred columns in `span` make the product with the raw rows equal that with the centred rows.
             span -= &rows::mean(span.view());
             span = orthonormalize(span.view());
             span -= &rows::mean(span.view());
-            loadings = transposed.matmul(span.view());
-            if pass < PASSES {
-                span = data.matmul(loadings.view());
+            loadings = transposed_times(span.view());
+            if pass < passes {
+                span = times(loadings.view());
             }
         }
         let eigen = Eigen::positive(gram(loadings.view()).view(), count)?;
