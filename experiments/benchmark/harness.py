@@ -104,7 +104,7 @@ def algebra_share(command: Sequence[object]) -> float | None:
         if subprocess.run([*record, *map(str, command)], capture_output=True, env=alone).returncode:
             return None
         symbols = output(["perf", "script", "-i", file, "-F", "ip,sym"]).splitlines()
-    algebra = re.compile("gemm|faer|transom_linalg::(cholesky|householder|tridiagonal)|transom_graph::products")
+    algebra = re.compile("gemm|faer|transom_linalg::(cholesky|eigen)|transom_graph::products")
     return sum(bool(algebra.search(name)) for name in symbols) / max(len(symbols), 1)
 
 

@@ -5,7 +5,8 @@ use faer::linalg::{householder, qr, svd};
 use faer::{Conj, Mat, Par};
 
 use crate::bridge::{owned, view};
-use crate::{Matrix, Vector, View, rows};
+use crate::matrix::{Matrix, Vector, View};
+use crate::rows;
 
 /// A factorisation that could not be computed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]

@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use ndarray::s;
 
-use crate::{Csr, Matrix, rows};
+use crate::matrix::Matrix;
+use crate::rows;
+use crate::sparse::Csr;
 
 /// A matrix in the form in which it arrived.
 #[derive(Debug, Clone, PartialEq)]

@@ -2,7 +2,7 @@
 
 use rand::{Rng as _, SeedableRng};
 
-use crate::Matrix;
+use crate::matrix::Matrix;
 
 pub type Rng = rand_xoshiro::Xoshiro256PlusPlus;
 

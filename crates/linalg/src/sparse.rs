@@ -1,6 +1,13 @@
-//! Compressed sparse rows.
+//! Compressed sparse rows, built a row at a time and with a width that can grow. sprs does their algebra.
 
-use crate::{Matrix, View, rows, simd};
+use std::collections::BTreeMap;
+
+use ndarray::Axis;
+use rayon::prelude::*;
+use sprs::CsMatViewI;
+
+use crate::matrix::{Matrix, View};
+use crate::rows;
 
 /// A sparse matrix stored by rows, with rising column indices in each.
 #[derive(Debug, Clone, PartialEq)]
@@ -17,12 +24,22 @@ impl Csr {
         Self { columns, starts: vec![0], indices: Vec::new(), values: Vec::new() }
     }
 
-    /// Appends a row of `(column, value)` entries with rising columns, widening the matrix to hold them.
+    /// Appends a row of `(column, value)` entries, widening the matrix to hold them. They may come in any order,
+    /// and those of one column are summed.
     pub fn push_row(&mut self, entries: impl IntoIterator<Item = (u32, f64)>) {
+        let start = self.values.len();
         for (column, value) in entries {
             self.columns = self.columns.max(column as usize + 1);
             self.indices.push(column);
             self.values.push(value);
+        }
+        if !self.indices[start..].is_sorted_by(|a, b| a < b) {
+            let mut sums = BTreeMap::new();
+            for (column, value) in self.indices.drain(start..).zip(self.values.drain(start..)) {
+                *sums.entry(column).or_insert(0.0) += value;
+            }
+            self.indices.extend(sums.keys());
+            self.values.extend(sums.values());
         }
         self.starts.push(self.values.len());
     }
@@ -59,33 +76,25 @@ impl Csr {
         out
     }
 
+    fn view(&self) -> CsMatViewI<'_, f64, u32, usize> {
+        CsMatViewI::new((self.nrows(), self.columns), &self.starts, &self.indices, &self.values)
+    }
+
     pub fn transpose(&self) -> Self {
-        let mut starts = vec![0; self.columns + 1];
-        self.indices.iter().for_each(|&j| starts[j as usize + 1] += 1);
-        (0..self.columns).for_each(|j| starts[j + 1] += starts[j]);
-        let (mut indices, mut values) = (vec![0; self.values.len()], vec![0.0; self.values.len()]);
-        let mut next = starts.clone();
-        for i in 0..self.nrows() {
-            for (j, value) in self.row(i) {
-                (indices[next[j]], values[next[j]]) = (i as u32, value);
-                next[j] += 1;
-            }
-        }
+        let (starts, indices, values) = self.view().to_other_storage().into_raw_storage();
         Self { columns: self.nrows(), starts, indices, values }
     }
 
     /// The product with a dense matrix.
     pub fn matmul(&self, dense: View) -> Matrix {
-        let dense = dense.as_standard_layout();
-        rows::build(
-            (self.nrows(), dense.ncols()),
-            #[inline(always)]
-            |i, out| {
-                for (j, value) in self.row(i) {
-                    simd::add_scaled(out, value, rows::row(dense.view(), j));
-                }
-            },
-        )
+        const BLOCK: usize = 256;
+        let (sparse, dense) = (self.view(), dense.as_standard_layout());
+        let mut out = rows::zeros((self.nrows(), dense.ncols()));
+        out.axis_chunks_iter_mut(Axis(0), BLOCK).into_par_iter().enumerate().for_each(|(index, out)| {
+            let block = sparse.slice_outer(index * BLOCK..index * BLOCK + out.nrows());
+            sprs::prod::csr_mulacc_dense_rowmaj(block, dense.view(), out);
+        });
+        out
     }
 
     pub fn to_dense(&self) -> Matrix {

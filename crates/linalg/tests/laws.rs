@@ -121,3 +121,11 @@ fn sparse_rows_behave_as_dense_ones() {
     assert_eq!(sparse.transpose().to_dense(), dense.t());
     assert_close(&sparse.matmul(other.view()), &dense.dot(&other), 1e-14);
 }
+
+#[test]
+fn a_sparse_row_may_come_in_any_order_and_a_matrix_may_be_empty() {
+    let mut sparse = transom_linalg::Csr::new(0);
+    assert_eq!(sparse.transpose().matmul(Matrix::zeros((0, 2)).view()).dim(), (0, 2));
+    sparse.push_row([(2, 1.0), (0, 4.0), (2, 0.5)]);
+    assert_eq!(sparse.transpose().to_dense(), ndarray::array![[4.0], [0.0], [1.5]]);
+}

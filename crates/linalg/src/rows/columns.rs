@@ -2,8 +2,10 @@
 
 use ndarray::{ArrayView1, Axis, s};
 
-use super::{block, for_each, one_hot, row};
-use crate::{Matrix, Vector, View, matmul, simd, sum_blocks};
+use crate::by_rows::{block, for_each, one_hot, row};
+use crate::matrix::{Matrix, Vector, View};
+use crate::product::{matmul, sum_blocks};
+use crate::simd;
 
 /// Replaces each column by its softmax, on the calling thread, and returns the sum of the columns' log totals.
 /// With few rows this keeps the vectors full, as [`super::softmax`] of the transpose would not.

@@ -2,15 +2,18 @@
 
 use ndarray::s;
 
-use super::{centered, for_each, mean, squared_lengths};
-use crate::{Matrix, Vector, View, matmul};
+use super::columns::mean;
+use super::values::squared_lengths;
+use crate::by_rows::{centered, for_each};
+use crate::matrix::{Matrix, Vector, View};
+use crate::product::{gram, matmul};
 
 /// The scatter `Σ (x − mean)(x − mean)ᵀ` of the rows, without a centred copy of them all.
 pub fn scatter(matrix: View, mean: &Vector) -> Matrix {
     if is_far(matrix, mean) {
         return gram_of(matrix.dim(), |range| centered(matrix.slice(s![range, ..]), mean));
     }
-    let (mut products, mean, count) = (crate::gram(matrix), mean.to_vec(), matrix.nrows() as f64);
+    let (mut products, mean, count) = (gram(matrix), mean.to_vec(), matrix.nrows() as f64);
     for_each(
         &mut products,
         #[inline(always)]
@@ -22,10 +25,10 @@ pub fn scatter(matrix: View, mean: &Vector) -> Matrix {
 /// The inner products of the rows with each other, once their `mean` is taken from them.
 pub fn centered_products(matrix: View, mean: &Vector) -> Matrix {
     if is_far(matrix, mean) {
-        return crate::gram(centered(matrix, mean).t());
+        return gram(centered(matrix, mean).t());
     }
-    let mut products = crate::gram(matrix.t());
-    let means = super::mean(products.view());
+    let mut products = gram(matrix.t());
+    let means = self::mean(products.view());
     let offsets = (&means - means.mean().unwrap_or(0.0) / 2.0).to_vec();
     for_each(&mut products, |i, row| {
         row.iter_mut().zip(&offsets).for_each(|(product, offset)| *product -= offset + offsets[i]);
@@ -42,8 +45,7 @@ fn is_far(matrix: View, mean: &Vector) -> bool {
 /// `AᵀA` for the matrix of this `shape` that `rows` makes, some thousand rows at a time.
 pub fn gram_of((count, width): (usize, usize), rows: impl Fn(std::ops::Range<usize>) -> Matrix) -> Matrix {
     const BLOCK: usize = 4096;
-    let parts =
-        (0..count).step_by(BLOCK).map(|start| crate::gram(rows(start..count.min(start + BLOCK)).view()));
+    let parts = (0..count).step_by(BLOCK).map(|start| gram(rows(start..count.min(start + BLOCK)).view()));
     parts.reduce(|total, part| total + part).unwrap_or_else(|| Matrix::zeros((width, width)))
 }
 

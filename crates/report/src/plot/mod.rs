@@ -1,4 +1,9 @@
 //! Plots as SVG documents, sized so that their text can be read on a phone and in one column of a paper.
+//!
+//! They are drawn here, and not by plotters, for what the pages need and not for speed: a plot of 1,200 points takes
+//! under half a millisecond either way. plotters' SVG has no groups, titles or labels for screen readers, on which
+//! the legends' fading and the tooltips rest, and its element for each marker makes that plot 121 kB in place of 40 kB.
+//! It could take over only the ticks and axes, about a tenth of these lines.
 
 mod axis;
 mod bars;

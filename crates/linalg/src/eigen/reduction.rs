@@ -1,54 +1,16 @@
-//! Eigenpairs of dense symmetric matrices, by way of their tridiagonal form.
+//! A dense symmetric matrix in tridiagonal form, and the way between the two bases.
 
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::{householder, qr};
 use faer::{Conj, Mat, Par};
-use ndarray::s;
 
-use crate::bridge::{by_columns, view};
-use crate::factor::magnitude;
-use crate::householder::{STRIP, tridiagonalize};
-use crate::{FactorError, Matrix, Tridiagonal, Vector, View};
-
-/// Eigenpairs of a symmetric matrix, largest value first, one vector a column.
-#[derive(Debug, Clone)]
-pub struct Eigen {
-    pub values: Vector,
-    pub vectors: Matrix,
-}
-
-impl Eigen {
-    pub fn new(symmetric: View) -> Result<Self, FactorError> {
-        Self::direct(symmetric, symmetric.nrows())
-    }
-
-    /// The first `count` pairs, without iteration.
-    pub(crate) fn direct(symmetric: View, count: usize) -> Result<Self, FactorError> {
-        Reduction::new(symmetric)?.leading(count)
-    }
-
-    /// Below this, the values of a positive semidefinite matrix whose largest is `top` are rounding error.
-    pub(crate) fn floor(top: f64, size: usize) -> f64 {
-        (top * 1e-15 * (size as f64 + 100.0)).max(0.0)
-    }
-
-    /// How many values of a positive semidefinite matrix stand clear of rounding error.
-    pub fn rank(&self) -> usize {
-        let floor = self.values.first().map_or(0.0, |&top| Self::floor(top, self.vectors.nrows()));
-        self.values.iter().take_while(|&&value| value > floor).count()
-    }
-
-    /// Keeps the first `count` pairs.
-    pub fn truncated(self, count: usize) -> Self {
-        if count >= self.values.len() {
-            return self;
-        }
-        Self {
-            values: self.values.slice(s![..count]).to_owned(),
-            vectors: self.vectors.slice(s![.., ..count]).to_owned(),
-        }
-    }
-}
+use super::householder::{STRIP, tridiagonalize};
+use super::pairs::Eigen;
+use super::tridiagonal::Tridiagonal;
+use crate::bridge::view;
+use crate::factor::{FactorError, magnitude};
+use crate::matrix::{Matrix, View};
+use crate::product::by_columns;
 
 /// A symmetric matrix as `Q T Qᵀ`, where `T` is tridiagonal and `Q` a product of Householder reflections.
 #[derive(Debug)]
@@ -74,7 +36,8 @@ impl Reduction {
         Ok(Self { band, packed, factors })
     }
 
-    pub(crate) fn leading(&self, count: usize) -> Result<Eigen, FactorError> {
+    /// The first `count` eigenpairs of the dense matrix.
+    pub(super) fn leading(&self, count: usize) -> Result<Eigen, FactorError> {
         let Eigen { values, vectors } = self.band.leading(count)?;
         Ok(Eigen { values, vectors: self.restore(vectors) })
     }

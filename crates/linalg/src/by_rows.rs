@@ -1,14 +1,51 @@
-//! New matrices, written by all threads.
+//! Matrices that all threads write or change a row at a time. [`crate::rows`] is their public face.
 
 use std::mem::MaybeUninit;
 
 use ndarray::{ArrayView1, ArrayView2, Axis};
 use rayon::prelude::*;
 
-use super::{block, each_row, row};
-use crate::{Matrix, Vector, View};
+use crate::matrix::{Matrix, Vector, View};
+use crate::simd;
 
-/// A matrix whose rows start as zeros and are filled by `work`, as in [`super::for_each`].
+/// Row `index` as a slice.
+///
+/// # Panics
+/// If the row is not contiguous, as in a transposed view.
+#[inline(always)]
+pub fn row<'a>(matrix: View<'a>, index: usize) -> &'a [f64] {
+    matrix.index_axis_move(Axis(0), index).to_slice().expect("rows are contiguous")
+}
+
+/// Rows per piece of parallel work, for rows of this width.
+pub(crate) fn block(width: usize) -> usize {
+    ((1 << 16) / width.max(1)).max(1)
+}
+
+/// Calls `work` with the index and values of each row of a piece that starts at row `first`.
+fn each_row(values: &mut [f64], width: usize, first: usize, work: &impl Fn(usize, &mut [f64])) {
+    simd::dispatch(
+        #[inline(always)]
+        || {
+            for (offset, row) in values.chunks_exact_mut(width).enumerate() {
+                work(first + offset, row);
+            }
+        },
+    );
+}
+
+/// Calls `work` with each row's index and values, in parallel and under [`simd::dispatch`].
+pub fn for_each(matrix: &mut Matrix, work: impl Fn(usize, &mut [f64]) + Sync) {
+    if !matrix.is_standard_layout() {
+        *matrix = copy(matrix.view());
+    }
+    let (width, size) = (matrix.ncols().max(1), block(matrix.ncols()));
+    let values = matrix.as_slice_mut().expect("the layout is standard");
+    let pieces = values.par_chunks_mut(size * width).enumerate();
+    pieces.for_each(|(piece, values)| each_row(values, width, piece * size, &work));
+}
+
+/// A matrix whose rows start as zeros and are filled by `work`, as in [`for_each`].
 pub fn build(shape: (usize, usize), work: impl Fn(usize, &mut [f64]) + Sync) -> Matrix {
     fresh(shape, |first, values| {
         // Each piece is cleared by the thread that fills it, and so passes through the cache once.

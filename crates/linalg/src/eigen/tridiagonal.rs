@@ -1,15 +1,18 @@
 //! Symmetric tridiagonal matrices, whose leading eigenpairs cost little more than their own size.
 
-mod bisection;
-
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::evd;
 use faer::{ColRef, Mat, Par};
 
+use super::bisection::Bisection;
+use super::pairs::Eigen;
 use crate::bridge::owned;
-use crate::{Eigen, FactorError, Matrix, View, rows, simd};
+use crate::factor::FactorError;
+use crate::matrix::{Matrix, View};
+use crate::product::{gram, matmul};
+use crate::{rows, simd};
 
-/// Up to this size, the lanes would be mostly empty.
+/// Up to this size, bisection's lanes would be mostly empty.
 const SMALL: usize = 8;
 
 /// `scale` times a matrix whose largest entries are about 1.
@@ -22,7 +25,7 @@ pub struct Tridiagonal {
 }
 
 impl Tridiagonal {
-    pub(crate) fn new(diagonal: Vec<f64>, below: impl Iterator<Item = f64>, scale: f64) -> Self {
+    pub(super) fn new(diagonal: Vec<f64>, below: impl Iterator<Item = f64>, scale: f64) -> Self {
         Self { diagonal, links: [0.0].into_iter().chain(below).chain([0.0]).collect(), scale }
     }
 
@@ -93,15 +96,50 @@ impl Tridiagonal {
     pub fn leading(&self, count: usize) -> Result<Eigen, FactorError> {
         let count = count.min(self.size());
         let worthwhile = count > 0 && self.size() > SMALL;
-        let Eigen { values, vectors } = match worthwhile.then(|| self.by_bisection(count)).flatten() {
+        let Eigen { values, vectors } = match worthwhile.then(|| self.bisect(count)).flatten() {
             Some(eigen) => eigen,
-            None => self.by_division(count)?,
+            None => self.divide_and_conquer(count)?,
         };
         Ok(Eigen { values: values * self.scale, vectors })
     }
 
-    /// Divide and conquer, which finds every pair and copes with any spectrum.
-    fn by_division(&self, count: usize) -> Result<Eigen, FactorError> {
+    /// As [`Eigen::rank`], without finding the values.
+    pub fn rank(&self) -> usize {
+        self.bisection().rank()
+    }
+
+    fn bisection(&self) -> Bisection<'_> {
+        Bisection { diagonal: &self.diagonal, links: &self.links }
+    }
+
+    /// `None` if some values are too close for bisection to give orthogonal vectors.
+    fn bisect(&self, count: usize) -> Option<Eigen> {
+        let Eigen { values, mut vectors } = self.bisection().leading(count);
+        let within = |errors: &Matrix, bound: f64| rows::largest(errors.view()) <= bound;
+        let (mut residuals, shifts) = (self.times(vectors.view()), values.to_vec());
+        rows::for_each(
+            &mut residuals,
+            #[inline(always)]
+            |i, row| {
+                for ((out, entry), value) in row.iter_mut().zip(rows::row(vectors.view(), i)).zip(&shifts) {
+                    *out = *out * (1.0 / self.scale) - entry * value;
+                }
+            },
+        );
+        let mut overlaps = gram(vectors.view());
+        overlaps.diag_mut().mapv_inplace(|square| square - 1.0);
+        if !within(&residuals, 1e-14 * self.bisection().radius()) || !within(&overlaps, 1e-6) {
+            return None;
+        }
+        if !within(&overlaps, 1e-11) {
+            // A Newton step towards the nearest orthonormal columns squares the error.
+            vectors.scaled_add(-0.5, &matmul(vectors.view(), overlaps.view()));
+        }
+        Some(Eigen { values, vectors })
+    }
+
+    /// It finds every pair and copes with any spectrum.
+    fn divide_and_conquer(&self, count: usize) -> Result<Eigen, FactorError> {
         let n = self.size();
         let (mut values, mut vectors) = (faer::diag::Diag::zeros(n), Mat::zeros(n, n));
         if n > 0 {
@@ -134,7 +172,7 @@ mod tests {
     use super::*;
     use crate::random;
 
-    pub(super) fn random_band(size: usize, seed: u64) -> Tridiagonal {
+    fn random_band(size: usize, seed: u64) -> Tridiagonal {
         let entries = random::normal((2, size), &mut random::rng(seed, 0));
         Tridiagonal::new(entries.row(0).to_vec(), entries.row(1).iter().skip(1).copied(), 3.0)
     }
@@ -148,5 +186,41 @@ mod tests {
                 .iter()
                 .all(|gap| gap.abs() < 1e-9)
         );
+    }
+
+    #[test]
+    fn bisection_finds_what_divide_and_conquer_finds() {
+        for (size, count) in [(2, 1), (9, 8), (70, 33), (300, 100)] {
+            let band = random_band(size, size as u64);
+            let (fast, plain) = (band.bisect(count).unwrap(), band.divide_and_conquer(count).unwrap());
+            assert!((&fast.values - &plain.values).iter().all(|gap| gap.abs() < 1e-13));
+            let cosines = fast.vectors.t().dot(&plain.vectors).abs();
+            assert!((cosines - Matrix::eye(count)).iter().all(|gap| gap.abs() < 1e-9));
+        }
+    }
+
+    #[test]
+    fn counts_hold_where_entries_vanish_or_equal_the_shift() {
+        for seed in 0..200 {
+            let picks = random::normal((2, 40), &mut random::rng(seed, 0));
+            let entry = |pick: &f64| {
+                [0.0, 1e-200, 1e-17, 1e-9, 0.0, 1.0, -0.5]
+                    [(pick.abs() * 1e3) as usize % [3, 7][seed as usize % 2]]
+            };
+            let mut diagonal: Vec<f64> = picks.row(0).iter().map(entry).collect();
+            diagonal[seed as usize % 40] = 1.0;
+            let band = Tridiagonal::new(diagonal, picks.row(1).iter().skip(1).map(entry), 1.0);
+            let (fast, plain) = (band.bisection().leading(32).values, band.divide_and_conquer(32).unwrap());
+            assert!(fast.iter().zip(&plain.values).all(|(a, b)| (a - b).abs() < 1e-14), "{seed}");
+        }
+    }
+
+    #[test]
+    fn repeated_values_get_orthogonal_vectors() {
+        let band = Tridiagonal::new(vec![1.0; 6], [0.5, 0.0, 0.5, 0.0, 0.5].into_iter(), 1.0);
+        assert!(band.bisect(3).is_none());
+        let Eigen { values, vectors } = band.leading(3).unwrap();
+        assert!(values.iter().all(|value| (value - 1.5).abs() < 1e-14));
+        assert!((gram(vectors.view()) - Matrix::eye(3)).iter().all(|gap| gap.abs() < 1e-14));
     }
 }
