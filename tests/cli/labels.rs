@@ -138,8 +138,9 @@ fn labels_that_are_no_classes_are_refused() {
     let (source, target) = pair();
     let refused =
         |source: Sheet, causes: &[&str]| Folder::with(&source, &target).adapt("1nn", "").refused(causes);
-    refused(source.edit("label", |row, _| row as f64 * 0.37), &["'label'", "continuous"]);
-    refused(source.edit("label", |row, _| 1000 + 13 * row), &["'label'", "60 values"]);
+    let measured = Folder::with(&source.edit("label", |row, _| row as f64 * 0.37), &target);
+    measured.adapt("1nn", "--task classes").refused(&["'label'", "continuous", "--task values"]);
+    refused(source.edit("label", |row, _| format!("id{row}")), &["'label'", "60 values"]);
     refused(source.edit("label", |_, _| "same"), &["one class"]);
     refused(source.edit("label", |_, _| ""), &["missing"]);
 }

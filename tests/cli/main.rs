@@ -19,3 +19,5 @@ mod reports;
 mod rules;
 mod sheet;
 mod support;
+mod training;
+mod values;

@@ -7,7 +7,7 @@ use std::process::{Command, Output};
 
 use serde_json::Value;
 use tempfile::TempDir;
-use transom::Method;
+use transom::{Accepts, Method};
 
 use crate::sheet::Sheet;
 
@@ -20,9 +20,14 @@ pub fn shallow_methods() -> impl Iterator<Item = &'static Method> {
     transom::methods().filter(|method| !transom::is_deep(method.name))
 }
 
-/// Runs `check` on the name of each shallow method, and fails with the names of all that it panics on.
+/// Runs `check` on the name of each shallow method for classes, and fails with the names of all that it panics on.
 pub fn each_method(check: impl Fn(&str)) {
-    each_of(shallow_methods(), check);
+    each_accepting(Accepts::Classes, check);
+}
+
+/// As [`each_method`], for those that accept this.
+pub fn each_accepting(need: Accepts, check: impl Fn(&str)) {
+    each_of(shallow_methods().filter(|method| method.accepts(need)), check);
 }
 
 /// As [`each_method`], for those that have a setting of that name.

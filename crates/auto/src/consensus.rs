@@ -14,6 +14,7 @@ use transom_graph::{Graph, Search, adaptive_edges};
 use transom_linalg::{Cholesky, Matrix, Numbers, Vector, View, gram, matmul, rows};
 use transom_subspace::{Affine, Lift};
 
+use crate::Omit;
 use crate::smoother::{Scorer, Smoother, kernel_space};
 use crate::views::{Seen, Views};
 use crate::{shares, shift};
@@ -119,11 +120,11 @@ impl Consensus {
         domains: &Domains,
         views: &Views,
         shares: &Vector,
-        omit: &str,
+        omit: Omit,
         context: &Context,
     ) -> Result<(Self, f64)> {
         let unit = domains.shape().features >= UNIT_FEATURES;
-        let plan = if omit == "views" { &MEMBERS[..1] } else { &MEMBERS[..] };
+        let plan = if omit == Omit::Views { &MEMBERS[..1] } else { &MEMBERS[..] };
         let scaled = |components: usize| components * domains.classes().max(16) / 16;
         context.progress("taking views", 0, 1)?;
         let view = |(index, sizes): (usize, &&[usize])| {
@@ -134,17 +135,22 @@ impl Consensus {
         let prepared = seen.into_iter().zip(plan).enumerate().map(|(index, (seen, sizes))| {
             let learners = sizes.par_iter().map(|&size| {
                 let context = context.inner(context.seed().wrapping_add((size + index) as u64));
-                Learner::new(domains, embed(seen.rows.view(), scaled(size), unit), omit != "graph", &context)
+                Learner::new(
+                    domains,
+                    embed(seen.rows.view(), scaled(size), unit),
+                    omit != Omit::Graph,
+                    &context,
+                )
             });
             Ok((seen.preprocessor, learners.collect::<Result<Vec<_>>>()?))
         });
         let prepared: Vec<(Preprocessor, Vec<Learner>)> = prepared.collect::<Result<_>>()?;
         let learners: Vec<&Learner> = prepared.iter().flat_map(|(_, learners)| learners).collect();
 
-        let balance = if omit == "balance" { 0.0 } else { BALANCE };
+        let balance = if omit == Omit::Balance { 0.0 } else { BALANCE };
         let rescore = |learner: &Learner, labels: &Matrix| match omit {
-            "self-training" => learner.first.clone(),
-            "leave-one-out" => learner.smoother.fitted(labels.view()),
+            Omit::SelfTraining => learner.first.clone(),
+            Omit::LeaveOneOut => learner.smoother.fitted(labels.view()),
             _ => learner.smoother.held_out(labels.view()),
         };
         let alone = |learner: &&Learner| {
@@ -156,7 +162,7 @@ impl Consensus {
         let votes: Vec<Vec<usize>> = own_labels.iter().map(|labels| rows::argmax(labels.view())).collect();
 
         let (mut labels, mut bias) = (mean(own_labels), Vector::zeros(shares.len()));
-        let rounds = if omit == "joint-rounds" { 0 } else { JOINT_ROUNDS };
+        let rounds = if omit == Omit::JointRounds { 0 } else { JOINT_ROUNDS };
         for round in 0..rounds {
             context.progress("agreeing", round, rounds)?;
             let before = rows::argmax(labels.view());

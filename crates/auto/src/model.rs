@@ -46,8 +46,8 @@ impl Predictor {
         }
     }
 
-    pub fn probabilities(&self, data: View) -> Matrix {
-        let scores = self.scores(data, Domain::Target);
+    pub fn probabilities(&self, data: View, domain: Domain) -> Matrix {
+        let scores = self.scores(data, domain);
         if matches!(self, Self::Kept(_)) { scores } else { rows::softmax(scores * SHARPNESS) }
     }
 }
@@ -63,8 +63,8 @@ impl Fitted for Auto {
         self.predictor.scores(rows, domain)
     }
 
-    fn probabilities(&self, rows: View) -> Matrix {
-        self.predictor.probabilities(rows)
+    fn outputs(&self, rows: View, domain: Domain) -> Matrix {
+        self.predictor.probabilities(rows, domain)
     }
 
     fn check(&self, features: usize, classes: usize) -> Result<()> {

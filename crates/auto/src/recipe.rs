@@ -2,9 +2,10 @@
 
 use ndarray::Axis;
 use transom_core::preprocess::Scaling;
-use transom_core::{Context, Domains, Result, Settings};
+use transom_core::{Context, Domain, Domains, Result};
 use transom_linalg::{Matrix, Vector, View, rows};
 
+use crate::Omit;
 use crate::classifier::Classifier;
 use crate::consensus::Consensus;
 use crate::model::{Auto, Kept, Predictor};
@@ -22,9 +23,8 @@ const CLEARER: f64 = 0.02;
 /// A change of class shares that moves more than this share of the rows is beyond the usual bias of an estimate.
 const LARGE_CHANGE: f64 = 0.22;
 
-pub(crate) fn fit(all: &Domains, settings: &Settings, context: &Context) -> Result<Auto> {
+pub(crate) fn fit(all: &Domains, most: usize, omit: Omit, context: &Context) -> Result<Auto> {
     context.progress("measuring the shift", 0, 1)?;
-    let (most, omit) = (settings.count("rows"), settings.text("omit"));
     let domains = &sample::draw(all, most, context.seed())?;
     if domains.shape().rows() < all.shape().rows() {
         context.notice(format!(
@@ -39,7 +39,7 @@ pub(crate) fn fit(all: &Domains, settings: &Settings, context: &Context) -> Resu
     let little = residual.is_negligible() && Residual::of_mean(domains, summary.view())?.is_negligible();
     let (gaussians, source_shares) = (Gaussians::new(domains, source)?, shares::of_source(domains));
 
-    let simple = if omit == "diagnosis" {
+    let simple = if omit == Omit::Diagnosis {
         None
     } else {
         simple_account(domains, seen.rows.view(), views.is_narrow(), little, &gaussians, context)?
@@ -52,7 +52,7 @@ pub(crate) fn fit(all: &Domains, settings: &Settings, context: &Context) -> Resu
             (Predictor::Kept(Box::new(kept)), verdict, None, Some(accuracy), false)
         }
         None => {
-            let (expected, doubted) = if omit == "shares" {
+            let (expected, doubted) = if omit == Omit::Shares {
                 (source_shares.clone(), false)
             } else {
                 expected_shares(&gaussians, target, &source_shares)
@@ -61,7 +61,7 @@ pub(crate) fn fit(all: &Domains, settings: &Settings, context: &Context) -> Resu
             (Predictor::Consensus(consensus), Verdict::Shifted, Some(agreement), None, doubted)
         }
     };
-    let predicted = rows::argmax(predictor.probabilities(domains.target()).view());
+    let predicted = rows::argmax(predictor.probabilities(domains.target(), Domain::Target).view());
     let diagnosis = Diagnosis {
         verdict,
         shift: residual.size.max(0.0),

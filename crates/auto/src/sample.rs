@@ -34,7 +34,7 @@ pub(crate) fn draw(domains: &Domains, most: usize, seed: u64) -> Result<Domains>
             chosen.push(row);
         }
     }
-    let chosen_labels = chosen.iter().map(|&row| labels[row]).collect();
+    let chosen_labels: Vec<usize> = chosen.iter().map(|&row| labels[row]).collect();
     chosen.extend(shuffled(domains.target(), seed).iter().take(most).map(|row| row + labels.len()));
     Domains::new(rows::select(domains.rows(), &chosen), chosen_labels)
 }

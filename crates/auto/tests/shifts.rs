@@ -1,7 +1,7 @@
 //! `auto` on generated shifts whose right treatment is known.
 
 use transom_auto::{AUTO, Auto, Verdict};
-use transom_core::{Context, Domains, Fitted};
+use transom_core::{Context, Domain, Domains, Fitted};
 use transom_eval::NEAREST;
 use transom_eval::metrics::accuracy;
 use transom_linalg::{Matrix, random, rows};
@@ -38,7 +38,8 @@ impl Outcome {
         let [model, nearest] = [&AUTO, &NEAREST]
             .map(|method| (method.fit)(&domains, &method.configure(&[]).unwrap(), &context).unwrap());
         model.check(source.0.ncols(), domains.classes()).unwrap();
-        let [probabilities, unadapted] = [&model, &nearest].map(|model| model.probabilities(target.0.view()));
+        let [probabilities, unadapted] =
+            [&model, &nearest].map(|model| model.outputs(target.0.view(), Domain::Target));
         let score = |probabilities: &Matrix| accuracy(&target.1, &rows::argmax(probabilities.view()));
         Self {
             accuracy: score(&probabilities),
@@ -141,5 +142,8 @@ fn the_order_of_rows_changes_nothing() {
         )
     };
     let other = Outcome::of(&reversed(&source), &reversed(&target));
-    assert_eq!(other.model.probabilities(target.0.view()), Outcome::of(&source, &target).probabilities);
+    assert_eq!(
+        other.model.outputs(target.0.view(), Domain::Target),
+        Outcome::of(&source, &target).probabilities
+    );
 }

@@ -33,7 +33,7 @@ fn main() -> Result<()> {
             let target = rows(target)?;
             let classifier = options(method, &[])?.towards(target.view()).fit(&labelled(source)?)?;
             let new = target.slice(s![..count.parse::<usize>()?, ..]);
-            time(|| Ok(classifier.try_predict(&new)?))
+            time(|| Ok(classifier.try_predict(new)?))
         }
         ["report", source, target, method] => {
             let (source, target) =

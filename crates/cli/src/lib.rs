@@ -5,7 +5,6 @@ mod console;
 mod interrupt;
 mod outputs;
 mod pages;
-mod summary;
 
 use std::ffi::OsString;
 

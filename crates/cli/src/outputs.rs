@@ -1,11 +1,12 @@
 //! Where results go: checked before the work starts, and written whole or not at all.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use transom::{Error, Model, Predictions, Result};
-use transom_io::{AtomicFile, PredictionWriter, split_spec};
+use transom::{Coverage, Error, Model, Predictions, Result, Task};
+use transom_io::{AtomicFile, csv_field, split_spec};
+use transom_report::layout::number;
 
 use crate::console::Console;
 
@@ -47,22 +48,21 @@ fn resolved(path: &Path) -> PathBuf {
 pub fn write_predictions(
     path: &Path,
     model: &Model,
+    coverage: Coverage,
     console: &Console,
     produce: impl FnOnce(&mut dyn FnMut(&Predictions) -> Result<()>) -> Result<()>,
 ) -> Result<()> {
     let failed = |error: io::Error| Error::failed(format!("cannot write the predictions: {error}"));
     let write = |out: &mut dyn Write| {
         // The header waits for the first rows, so that a refused input prints nothing.
-        let (mut out, mut writer) = (Some(out), None);
+        let columns =
+            if model.task() == Task::Values { "prediction,lower,upper" } else { "prediction,confidence" };
+        let (mut out, mut header) = (BufWriter::new(out), Some(columns));
         produce(&mut |predictions| {
-            if let Some(out) = out.take() {
-                writer = Some(PredictionWriter::new(out).map_err(failed)?);
-            }
-            let mut lines = model.labels(predictions).zip(&predictions.confidence);
-            let Some(writer) = &mut writer else { return Ok(()) };
-            lines.try_for_each(|(label, &confidence)| writer.write(label, confidence)).map_err(failed)
+            header.take().map_or(Ok(()), |header| writeln!(out, "{header}")).map_err(failed)?;
+            write_lines(&mut out, model, predictions, coverage).map_err(failed)
         })?;
-        writer.map(PredictionWriter::finish).transpose().map(drop).map_err(failed)
+        out.flush().map_err(failed)
     };
     if is_stdout(path) {
         return write(&mut console.stdout());
@@ -70,4 +70,21 @@ pub fn write_predictions(
     let mut file = AtomicFile::create(path)?;
     write(&mut file)?;
     file.commit()
+}
+
+fn write_lines(
+    out: &mut impl Write,
+    model: &Model,
+    predictions: &Predictions,
+    coverage: Coverage,
+) -> io::Result<()> {
+    /// Digits enough for any measurement, and too few to show the rounding of sums.
+    const DIGITS: usize = 12;
+    for (label, confidence) in model.labels(predictions).zip(&predictions.confidence) {
+        writeln!(out, "{},{confidence:.4}", csv_field(label))?;
+    }
+    for (&value, [lower, upper]) in predictions.values.iter().zip(predictions.intervals(coverage)) {
+        writeln!(out, "{}", [value, lower, upper].map(|own| number(own, DIGITS)).join(","))?;
+    }
+    Ok(())
 }

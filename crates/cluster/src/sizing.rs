@@ -29,6 +29,8 @@ pub enum Algorithm {
     KMeans,
 }
 
+transom_core::choices!(Algorithm { Diagonal = "diagonal", Full = "full", KMeans = "kmeans" });
+
 /// One point of a BIC curve.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Candidate {

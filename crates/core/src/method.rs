@@ -6,10 +6,60 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use transom_linalg::{Matrix, View};
 
-use crate::preprocess::{Profile, Step};
-use crate::{Context, Domain, Domains, Error, Result, Setting, Settings, Shape};
+use crate::preprocess::{self, Profile, Step};
+use crate::typed::Declared;
+use crate::{Context, Domain, Domains, Error, Result, Samples, Setting, Settings, Shape, Supervision, Task};
 
 type Fit = fn(&Domains, &Settings, &Context) -> Result<Box<dyn Fitted>>;
+
+/// Something that a problem can bring and that a method must declare, or else is refused. Several sources are not
+/// among these: a method with no use for their domains pools them.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Accepts {
+    Classes,
+    Values,
+    Weights,
+    LabelledTarget,
+    Photos,
+}
+
+impl Accepts {
+    pub fn task(task: Task) -> Self {
+        if task == Task::Values { Self::Values } else { Self::Classes }
+    }
+
+    /// What a method must accept to be fitted to such a problem.
+    pub fn needed(supervision: &Supervision, samples: Samples) -> Vec<Self> {
+        let others = [
+            (samples == Samples::Photos).then_some(Self::Photos),
+            supervision.weights.is_some().then_some(Self::Weights),
+            (supervision.labelled_target_rows() > 0).then_some(Self::LabelledTarget),
+        ];
+        others.into_iter().flatten().chain([Self::task(supervision.response.task())]).collect()
+    }
+
+    /// Its name in a sentence.
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::Classes => "classes",
+            Self::Values => "values",
+            Self::Weights => "weights",
+            Self::LabelledTarget => "labelled target rows",
+            Self::Photos => "photos",
+        }
+    }
+}
+
+/// A method with its settings: a struct of [`settings!`](crate::settings!) that knows how to fit.
+pub trait Algorithm: Declared {
+    type Model: Fitted + DeserializeOwned;
+
+    /// An estimate of the bytes that a fit needs on top of the data.
+    fn memory(&self, shape: Shape) -> f64;
+
+    fn fit(&self, domains: &Domains, context: &Context) -> Result<Self::Model>;
+}
 
 /// The one declaration of a method. The command line, experiment files, Python and the reference derive from it.
 #[derive(Debug)]
@@ -21,18 +71,40 @@ pub struct Method {
     /// One line of help.
     pub summary: &'static str,
     pub settings: &'static [Setting],
+    pub accepts: &'static [Accepts],
     /// Whether the seed can change the result on data small enough to need no approximation.
     pub seeded: bool,
     /// The preprocessing used when the user names none.
     pub preprocess: fn(&Profile) -> Vec<Step>,
     /// An estimate of the bytes that a fit needs on top of the data.
-    pub memory: fn(Shape, &Settings) -> f64,
+    pub memory: fn(Shape, &Settings) -> Result<f64>,
     pub fit: Fit,
-    /// Reads what [`Stored::to_bytes`] wrote; usually [`load`].
+    /// Reads what [`Stored::to_bytes`] wrote. Call [`Fitted::check`] before using it.
     pub load: fn(&[u8]) -> Result<Box<dyn Fitted>>,
 }
 
 impl Method {
+    /// The declaration of `A` as a method for classes that needs no seed, with the preprocessing of those that
+    /// adapt. Struct update syntax changes any of that.
+    pub const fn new<A: Algorithm>(name: &'static str, title: &'static str, summary: &'static str) -> Self {
+        Self {
+            name,
+            title,
+            summary,
+            settings: A::SETTINGS,
+            accepts: &[Accepts::Classes],
+            seeded: false,
+            preprocess: preprocess::adapting,
+            memory: |shape, settings| Ok(A::read(settings)?.memory(shape)),
+            fit: |domains, settings, context| Ok(Box::new(A::read(settings)?.fit(domains, context)?)),
+            load: load::<A::Model>,
+        }
+    }
+
+    pub fn accepts(&self, need: Accepts) -> bool {
+        self.accepts.contains(&need)
+    }
+
     /// Checks `(name, value)` pairs against the declaration, and fills in the defaults.
     pub fn configure(&self, given: &[(&str, &str)]) -> Result<Settings> {
         Settings::resolve(self.name, self.settings, given)
@@ -46,15 +118,19 @@ pub trait Fitted: Stored + Any + Send + Sync + std::fmt::Debug {
     /// The rows in the space where the domains have been brought together.
     fn transform(&self, rows: View, domain: Domain) -> Matrix;
 
-    /// For each target row, class scores that sum to 1. The largest is the prediction and its confidence.
-    fn probabilities(&self, rows: View) -> Matrix;
+    /// A row of outputs for each row of that domain.
+    ///
+    /// For classes they are scores that sum to 1, of which the largest is the prediction and its confidence.
+    /// For values there are two: the prediction, and the root mean square error to expect of it under the shift.
+    fn outputs(&self, rows: View, domain: Domain) -> Matrix;
 
-    /// For each target row, the class that scores highest. A model may have a shorter way to it.
-    fn classes(&self, rows: View) -> Vec<usize> {
-        transom_linalg::rows::argmax(self.probabilities(rows).view())
+    /// For each row, the class that scores highest. A model may have a shorter way to it.
+    fn classes(&self, rows: View, domain: Domain) -> Vec<usize> {
+        transom_linalg::rows::argmax(self.outputs(rows, domain).view())
     }
 
     /// Checks a loaded model's parts against each other, so that no file can make the other methods panic.
+    /// A model of values has 0 `classes`.
     fn check(&self, features: usize, classes: usize) -> Result<()>;
 
     /// What the fit found, in plain words, given the names of the preprocessed features and of the classes.
@@ -82,8 +158,7 @@ impl<T: Serialize> Stored for T {
     }
 }
 
-/// Reads a stored model of type `T`. Call [`Fitted::check`] before using it.
-pub fn load<T: Fitted + DeserializeOwned>(bytes: &[u8]) -> Result<Box<dyn Fitted>> {
+fn load<T: Fitted + DeserializeOwned>(bytes: &[u8]) -> Result<Box<dyn Fitted>> {
     match rmp_serde::from_slice::<T>(bytes) {
         Ok(model) => Ok(Box::new(model)),
         Err(error) => Err(Error::input(format!("the model is damaged: {error}"))),

@@ -6,6 +6,8 @@
 use ndarray::{Axis, s};
 use transom_linalg::{Matrix, View, gram, rows};
 
+use crate::Response;
+
 /// The column of `E` that compares the two domains as wholes.
 pub fn marginal(source_rows: usize, target_rows: usize) -> Matrix {
     conditional(Matrix::ones((source_rows, 1)).view(), Matrix::ones((target_rows, 1)).view())
@@ -30,14 +32,17 @@ pub fn conditional(source: View, target: View) -> Matrix {
 /// `E` for the MMD matrix `marginal_weight · M₀ + conditional_weight · Σ M_c`, scaled to unit Frobenius norm.
 /// Without pseudo-labels it has the marginal column alone.
 pub fn joint(
-    labels: &[usize],
-    classes: usize,
+    response: &Response,
     target_rows: usize,
     pseudo_labels: Option<&[usize]>,
     (marginal_weight, conditional_weight): (f64, f64),
 ) -> Matrix {
-    let mut weights = Matrix::zeros((labels.len() + target_rows, 1 + pseudo_labels.map_or(0, |_| classes)));
-    weights.slice_mut(s![.., ..1]).scaled_add(marginal_weight.sqrt(), &marginal(labels.len(), target_rows));
+    let (labels, classes) = (response.labels(), response.classes());
+    let mut weights =
+        Matrix::zeros((response.rows() + target_rows, 1 + pseudo_labels.map_or(0, |_| classes)));
+    weights
+        .slice_mut(s![.., ..1])
+        .scaled_add(marginal_weight.sqrt(), &marginal(response.rows(), target_rows));
     if let Some(pseudo_labels) = pseudo_labels {
         let (source, target) = (rows::one_hot(labels, classes), rows::one_hot(pseudo_labels, classes));
         weights

@@ -1,8 +1,7 @@
-//! Photos as rows of numbers, so that they travel in tables like any other sample.
+//! The layout of [`Samples::Photos`](crate::table::Samples::Photos).
 //!
-//! A row holds 224 × 224 RGB pixels in reading order, two pixels to a number: six bytes below a marker bit,
-//! which a float holds exactly. That takes a sixth of the memory of a number per colour value, and the marker
-//! tells photos from measurements. Only a network can make sense of such rows.
+//! A row holds 224 × 224 RGB pixels in reading order, two pixels to a number. A float holds those six bytes exactly,
+//! in a sixth of the memory of a number per colour value.
 
 use transom_linalg::{Matrix, View, rows};
 
@@ -12,12 +11,11 @@ pub const SIDE: usize = 224;
 pub const WIDTH: usize = SIDE * SIDE / 2;
 /// The hub name of the network that reads photos unless another is named.
 pub const DEFAULT_WEIGHTS: &str = "timm/resnet50.a1_in1k";
-const MARKER: u64 = 1 << 48;
 
 /// Fills `row` from `SIDE × SIDE × 3` colour values.
 pub fn pack(colours: &[u8], row: &mut [f64]) {
     for (number, &[a, b, c, d, e, f]) in row.iter_mut().zip(colours.as_chunks().0) {
-        *number = (u64::from_le_bytes([a, b, c, d, e, f, 0, 0]) | MARKER) as f64;
+        *number = u64::from_le_bytes([a, b, c, d, e, f, 0, 0]) as f64;
     }
 }
 
@@ -25,12 +23,6 @@ pub fn pack(colours: &[u8], row: &mut [f64]) {
 pub fn unpack(number: f64) -> [u8; 6] {
     let [a, b, c, d, e, f, ..] = (number as u64).to_le_bytes();
     [a, b, c, d, e, f]
-}
-
-/// Whether `rows` were filled by [`pack`].
-pub fn are_photos(rows: View) -> bool {
-    let marked = |number: &f64| (MARKER as f64..2.0 * MARKER as f64).contains(number);
-    rows.ncols() == WIDTH && rows.nrows() > 0 && rows.row(0).iter().all(marked)
 }
 
 /// For each photo, the mean of each colour in the cells of a 16 × 16 grid.
@@ -53,12 +45,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn packing_is_exact_and_marked() {
+    fn packing_is_exact() {
         let colours: Vec<u8> = (0..SIDE * SIDE * 3).map(|i| (i * i / 7) as u8).collect();
         let mut rows = Matrix::zeros((1, WIDTH));
-        assert!(!are_photos(rows.view()));
+
         pack(&colours, rows.as_slice_mut().unwrap());
-        assert!(are_photos(rows.view()));
+
         assert_eq!(rows.iter().flat_map(|&number| unpack(number)).collect::<Vec<_>>(), colours);
     }
 

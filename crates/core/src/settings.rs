@@ -60,8 +60,9 @@ impl fmt::Display for Range {
 }
 
 impl Setting {
-    pub const fn new(name: &'static str, default: &'static str, range: Range, help: &'static str) -> Self {
-        Self { name, default, range, help }
+    /// A declaration, which takes its name from its field in [`settings!`](crate::settings!).
+    pub const fn new(default: &'static str, range: Range, help: &'static str) -> Self {
+        Self { name: "", default, range, help }
     }
 
     /// The same setting with another default.
@@ -89,7 +90,7 @@ impl Setting {
 
 /// Checked values for every setting of a method, in the order of their declaration.
 ///
-/// The getters panic on a name or type that the method did not declare, which no input can cause.
+/// This is the form that is stored and shown. A method reads it as its own [struct](crate::settings!).
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Settings {
     values: Vec<(String, Value)>,
@@ -123,31 +124,8 @@ impl Settings {
         self.given.iter().any(|given| given == name)
     }
 
-    fn get(&self, name: &str) -> &Value {
-        self.iter().find(|(key, _)| *key == name).unwrap_or_else(|| panic!("'{name}' is not declared")).1
-    }
-
-    /// A whole number, or `None` for `auto`.
-    pub fn optional_count(&self, name: &str) -> Option<usize> {
-        if let Value::Count(value) = self.get(name) { Some(*value) } else { None }
-    }
-
-    /// A number, or `None` for `auto`.
-    pub fn optional_real(&self, name: &str) -> Option<f64> {
-        if let Value::Real(value) = self.get(name) { Some(*value) } else { None }
-    }
-
-    pub fn count(&self, name: &str) -> usize {
-        self.optional_count(name).unwrap_or_else(|| panic!("'{name}' is not a count"))
-    }
-
-    pub fn real(&self, name: &str) -> f64 {
-        self.optional_real(name).unwrap_or_else(|| panic!("'{name}' is not a number"))
-    }
-
-    /// A choice or free text.
-    pub fn text(&self, name: &str) -> &str {
-        if let Value::Text(value) = self.get(name) { value } else { panic!("'{name}' is not text") }
+    pub fn get(&self, name: &str) -> Option<&Value> {
+        self.iter().find(|(key, _)| *key == name).map(|(_, value)| value)
     }
 }
 

@@ -1,8 +1,29 @@
 //! A file's contents, before any column is known to be a label or a feature.
 
+use serde::{Deserialize, Serialize};
 use transom_linalg::Numbers;
 
 pub use crate::labels::{Labels, Levels};
+
+/// What a row of numbers is.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Samples {
+    /// Separate measurements.
+    #[default]
+    Table,
+    /// A window of a signal, with this many values per instant.
+    Windows { channels: usize },
+    /// A photo, laid out as [`photo`](crate::photo) says. Only a network can read it.
+    Photos,
+}
+
+impl Samples {
+    /// The values per instant, which is 1 for all but windows.
+    pub fn channels(self) -> usize {
+        if let Self::Windows { channels } = self { channels } else { 1 }
+    }
+}
 
 /// Rows of cells. Missing cells are NaN in `numbers`.
 #[derive(Debug, Clone, PartialEq)]
@@ -19,8 +40,7 @@ pub struct Table {
     pub open_ended: bool,
     /// How many rows of the file came before these, when it is read in chunks.
     pub rows_before: usize,
-    /// The values per instant, if rows are windows of a signal; otherwise 1.
-    pub channels: usize,
+    pub samples: Samples,
     /// What the reader has to tell the user.
     pub notices: Vec<String>,
 }
@@ -61,7 +81,7 @@ impl Table {
             columns: Vec::new(),
             labels: None,
             open_ended: false,
-            channels: 1,
+            samples: Samples::Table,
             rows_before: 0,
             notices: Vec::new(),
         }

@@ -10,6 +10,7 @@ pub mod methods;
 mod model;
 mod network;
 mod ops;
+mod optimizer;
 mod settings;
 mod setup;
 mod tensor;
@@ -25,9 +26,9 @@ pub use files::hub::locate as locate_weights;
 
 /// What a pretrained ResNet's classifier would see of each photo: its last map, averaged.
 ///
-/// `weights` is a hub name, a folder or a safetensors file. `device` is `cpu`, `cuda` or `wgpu`.
+/// `photos` are the rows of a table of photos. `weights` is a hub name, a folder or a safetensors file. `device` is `cpu`, `cuda` or `wgpu`.
 pub fn resnet_features(photos: View, weights: &str, device: &str, context: &Context) -> Result<Matrix> {
-    if !photo::are_photos(photos) {
+    if photos.ncols() != photo::WIDTH {
         return Err(Error::input("ResNet features need a folder of photos"));
     }
     let (resnet, weights) = files::pretrained::load(weights, 0, &tensor::device(device)?, context)?;

@@ -73,10 +73,9 @@ impl Fitted for Trained {
         in_batches(rows, self.network.backbone.batch(), self.network.width(), features).mapv(f64::from)
     }
 
-    fn probabilities(&self, rows: View) -> Matrix {
+    fn outputs(&self, rows: View, domain: Domain) -> Matrix {
         let logits = |rows: View| {
-            let features =
-                tensor::from_array(self.features(rows, Domain::Target).view(), &self.weights.device());
+            let features = tensor::from_array(self.features(rows, domain).view(), &self.weights.device());
             tensor::to_array(&self.network.classifier().logits(&self.weights, &features))
         };
         let mut scores =

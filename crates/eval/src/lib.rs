@@ -5,5 +5,8 @@ pub mod stats;
 pub mod validation;
 
 mod nearest;
+mod search;
+mod variogram;
 
-pub use nearest::{NEAREST, Nearest, SEARCH, nearest_labels, search};
+pub use nearest::{NEAREST, Nearest, nearest_labels};
+pub use search::{SEARCH, SearchChoice};

@@ -1,4 +1,4 @@
-//! Scores of predicted classes against true ones.
+//! Scores of predicted classes or values against true ones.
 //!
 //! Classes are indices from 0. The truth may hold classes that are never predicted, and the reverse.
 //! Every function panics if the two lists differ in length. A share of no rows is 0.
@@ -13,6 +13,29 @@ pub fn macro_f1(truth: &[usize], predicted: &[usize]) -> f64 {
     let mut scores = per_class(truth, predicted, 0);
     scores.retain(|class| class.support + class.predicted > 0);
     scores.iter().fold(0.0, |sum, class| sum + class.f1) / scores.len().max(1) as f64
+}
+
+/// How far predicted values are from the true ones, in their units.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Errors {
+    pub rows: usize,
+    pub rmse: f64,
+    pub mae: f64,
+    /// The share of the true values' variance that is explained. As in scikit-learn, if they have none it is 1 for
+    /// exact predictions and otherwise 0.
+    pub r2: f64,
+}
+
+impl Errors {
+    pub fn of(truth: &[f64], predicted: &[f64]) -> Self {
+        let (rows, count) = (truth.len(), truth.len().max(1) as f64);
+        let gaps = || pairs(truth, predicted).map(|(truth, predicted)| (truth - predicted).abs());
+        let (squares, mean) = (gaps().map(|gap| gap * gap).sum::<f64>(), truth.iter().sum::<f64>() / count);
+        let spread: f64 = truth.iter().map(|value| (value - mean).powi(2)).sum();
+        let varies = spread > 0.0 && truth.iter().any(|value| *value != truth[0]);
+        let r2 = if varies { 1.0 - squares / spread } else { f64::from(squares == 0.0) };
+        Self { rows, rmse: (squares / count).sqrt(), mae: gaps().sum::<f64>() / count, r2 }
+    }
 }
 
 /// How well one class is recognised.
@@ -54,8 +77,8 @@ pub fn confusion(truth: &[usize], predicted: &[usize], classes: usize) -> ndarra
     counts
 }
 
-fn pairs<'a>(truth: &'a [usize], predicted: &'a [usize]) -> impl Iterator<Item = (usize, usize)> + 'a {
-    assert_eq!(truth.len(), predicted.len(), "each row needs a true and a predicted class");
+fn pairs<'a, T: Copy>(truth: &'a [T], predicted: &'a [T]) -> impl Iterator<Item = (T, T)> + 'a {
+    assert_eq!(truth.len(), predicted.len(), "each row needs a true and a predicted label");
     truth.iter().copied().zip(predicted.iter().copied())
 }
 
@@ -88,6 +111,13 @@ mod tests {
     fn confusion_has_true_classes_as_rows() {
         let counts = confusion(&TRUTH, &PREDICTED, 6);
         assert_eq!((counts.dim(), counts.sum(), counts[(3, 1)], counts[(1, 3)]), ((6, 6), 8, 1, 0));
+    }
+
+    #[test]
+    fn errors_follow_their_definitions() {
+        let errors = Errors::of(&[1.0, 3.0, 5.0, 7.0], &[1.0, 3.0, 5.0, 11.0]);
+        assert_eq!(errors, Errors { rows: 4, rmse: 2.0, mae: 1.0, r2: 1.0 - 16.0 / 20.0 });
+        assert_eq!(Errors::of(&[0.1; 3], &[0.2; 3]).r2, 0.0);
     }
 
     #[test]

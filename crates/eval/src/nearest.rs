@@ -4,49 +4,46 @@ use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 use transom_core::{
-    Context, Domain, Domains, Fitted, Method, Range, Result, Setting, Settings, load, preprocess, require,
+    Accepts, Algorithm, Context, Domain, Domains, Fitted, Method, Response, Result, Shape, preprocess,
+    require, settings,
 };
-use transom_graph::{EXACT_ROWS, Index, Neighbors, Search};
+use transom_graph::{Index, Neighbors, Search};
 use transom_linalg::{Matrix, View, rows, simd};
+
+use crate::search::{SEARCH, SearchChoice};
+use crate::variogram::Variogram;
 
 /// Neighbours that a confidence looks at.
 const RIVALS: usize = 10;
+/// About this many rows, evenly spaced, are left out in turn to measure the error of values.
+const PROBED_ROWS: usize = 2000;
 
 pub static NEAREST: Method = Method {
-    name: "1nn",
-    title: "NearestNeighbor",
-    summary: "No adaptation: the label of the nearest source row",
-    settings: &[SEARCH],
-    seeded: false,
+    accepts: &[Accepts::Classes, Accepts::Values, Accepts::LabelledTarget],
     preprocess: preprocess::unadapted,
-    memory: |shape, _| 12.0 * shape.source_rows as f64 * shape.features as f64,
-    fit: |domains, settings, context| {
-        let search = search(domains, settings, context);
-        Ok(Box::new(
-            Nearest::new(rows::copy(domains.source()), domains.labels().to_vec(), domains.classes())
-                .with_search(search),
-        ))
-    },
-    load: load::<Nearest>,
+    ..Method::new::<NearestRow>(
+        "1nn",
+        "NearestNeighbor",
+        "No adaptation: the label of the nearest source row",
+    )
 };
 
-/// The setting of every method that searches for neighbours.
-pub const SEARCH: Setting = Setting::new(
-    "search",
-    "auto",
-    Range::Choice(&["auto", "exact"]),
-    "Neighbour search; auto is approximate in a domain of more than 30000 rows",
-);
-
-/// Reads [`SEARCH`], and tells the user when it means an approximation.
-pub fn search(domains: &Domains, settings: &Settings, context: &Context) -> Search {
-    let search = if settings.text(SEARCH.name) == "exact" { Search::Exact } else { Search::Auto };
-    if search.is_approximate(domains.source().nrows().max(domains.target().nrows())) {
-        context.notice(format!(
-            "neighbour search among more than {EXACT_ROWS} rows is approximate; the setting search=exact turns that off"
-        ));
+settings! {
+    struct NearestRow {
+        search: SearchChoice = SEARCH,
     }
-    search
+}
+
+impl Algorithm for NearestRow {
+    type Model = Nearest;
+
+    fn memory(&self, shape: Shape) -> f64 {
+        12.0 * shape.labelled_rows() as f64 * shape.features as f64
+    }
+
+    fn fit(&self, domains: &Domains, context: &Context) -> Result<Nearest> {
+        Ok(Nearest::fit(rows::copy(domains.labelled()), domains.response(), self.search.on(domains, context)))
+    }
 }
 
 /// For each query, the label of the nearest reference row.
@@ -61,6 +58,9 @@ pub struct Nearest {
     labels: Vec<usize>,
     classes: usize,
     search: Search,
+    /// For values, in place of labels and classes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    values: Option<(Vec<f64>, Variogram)>,
     #[serde(skip)]
     index: OnceLock<Index>,
 }
@@ -68,7 +68,20 @@ pub struct Nearest {
 impl Nearest {
     pub fn new(rows: Matrix, labels: Vec<usize>, classes: usize) -> Self {
         let rows = transom_linalg::rows::row_major(rows);
-        Self { rows, labels, classes, search: Search::Auto, index: OnceLock::new() }
+        Self { rows, labels, classes, search: Search::Auto, values: None, index: OnceLock::new() }
+    }
+
+    /// For `rows` with these classes or values.
+    pub fn fit(rows: Matrix, response: &Response, search: Search) -> Self {
+        let mut nearest = Self::new(rows, response.labels().to_vec(), response.classes()).with_search(search);
+        if let Response::Values(values) = response {
+            let probed = Vec::from_iter((0..values.len()).step_by(values.len().div_ceil(PROBED_ROWS).max(1)));
+            let neighbors = nearest.neighbors(rows::select(nearest.rows(), &probed).view(), 2);
+            let variogram =
+                Variogram::measure(values, &probed, &neighbors, rows::total_variance(nearest.rows()));
+            nearest.values = Some((values.clone(), variogram));
+        }
+        nearest
     }
 
     pub fn with_search(self, search: Search) -> Self {
@@ -91,24 +104,9 @@ impl Nearest {
         })
     }
 
-    /// The `count` nearest stored rows to each query.
-    pub fn neighbors(&self, queries: View, count: usize) -> Neighbors {
-        self.index().search(self.rows(), queries, count)
-    }
-}
-
-impl Fitted for Nearest {
-    fn transform(&self, rows: View, _: Domain) -> Matrix {
-        rows.to_owned()
-    }
-
-    fn classes(&self, queries: View) -> Vec<usize> {
-        self.index().nearest(self.rows(), queries).into_iter().map(|row| self.labels[row]).collect()
-    }
-
     /// Scores that fall with the distance to each class's nearest row, on the scale of the query's own
     /// neighbourhood. The nearest row's class always scores highest.
-    fn probabilities(&self, queries: View) -> Matrix {
+    pub fn probabilities(&self, queries: View) -> Matrix {
         let neighbors = self.neighbors(queries, RIVALS);
         rows::build((queries.nrows(), self.classes), |query, scores| {
             let found = neighbors.of(query);
@@ -124,12 +122,41 @@ impl Fitted for Nearest {
         })
     }
 
+    /// The `count` nearest stored rows to each query.
+    pub fn neighbors(&self, queries: View, count: usize) -> Neighbors {
+        self.index().search(self.rows(), queries, count)
+    }
+}
+
+impl Fitted for Nearest {
+    fn transform(&self, rows: View, _: Domain) -> Matrix {
+        rows.to_owned()
+    }
+
+    fn classes(&self, queries: View, _: Domain) -> Vec<usize> {
+        self.index().nearest(self.rows(), queries).into_iter().map(|row| self.labels[row]).collect()
+    }
+
+    fn outputs(&self, queries: View, _: Domain) -> Matrix {
+        let Some((values, variogram)) = &self.values else { return self.probabilities(queries) };
+        let neighbors = self.neighbors(queries, 1);
+        rows::build((queries.nrows(), 2), |query, out| {
+            let nearest = neighbors.of(query)[0];
+            out.copy_from_slice(&[values[nearest.row], variogram.error(nearest.distance)]);
+        })
+    }
+
     fn check(&self, width: usize, classes: usize) -> Result<()> {
-        let shaped = !self.rows.is_empty() && self.rows.dim() == (self.labels.len(), width);
+        let count = match &self.values {
+            None => self.labels.len(),
+            Some((values, variogram)) if classes == 0 && variogram.is_sound() => values.len(),
+            Some(_) => 0,
+        };
+        let shaped = !self.rows.is_empty() && self.rows.dim() == (count, width);
         let labelled = self.classes == classes && self.labels.iter().all(|&label| label < classes);
         require(
             shaped && labelled && self.rows.iter().all(|value| value.is_finite()),
-            "the nearest-neighbour classifier",
+            "the nearest-neighbour model",
         )
     }
 }

@@ -24,6 +24,15 @@ pub fn mean_and_deviation(values: &[f64]) -> (f64, Option<f64>) {
     (mean, (values.len() > 1).then(|| (squares / (values.len() - 1) as f64).sqrt()))
 }
 
+/// The `z` for which a standard normal value lies between `−z` and `z` with this `chance`.
+pub fn normal_half_width(chance: f64) -> f64 {
+    // Newton's method from 0 never overshoots, since the chance is concave in `z`.
+    (0..60).fold(0.0, |z: f64, _| {
+        let slope = (2.0 / std::f64::consts::PI).sqrt() * (-z * z / 2.0).exp();
+        z + (libm::erfc(z / std::f64::consts::SQRT_2) - (1.0 - chance)) / slope
+    })
+}
+
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Wilcoxon {
     /// The smaller of the rank sums of the positive and the negative differences.
@@ -113,6 +122,13 @@ mod tests {
     #[test]
     fn equal_values_share_a_rank() {
         assert_eq!(ranks(&[0.0, 2.0, 3.0, 2.0, -0.0, 2.0]), [1.5, 4.0, 6.0, 4.0, 1.5, 4.0]);
+    }
+
+    #[test]
+    fn half_widths_are_the_normal_quantiles() {
+        for (chance, z) in [(0.5, 0.674489750196), (0.9, 1.644853626951), (0.999999, 4.891638475699)] {
+            assert!((normal_half_width(chance) - z).abs() < 1e-9, "{chance}");
+        }
     }
 
     #[test]

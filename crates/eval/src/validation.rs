@@ -1,7 +1,7 @@
 //! Scores of a method's settings that need no target labels. Each is from 0 to 1, and higher is better.
 
 use rand::seq::SliceRandom;
-use transom_core::{Context, Domains, Error, Fitted, Result};
+use transom_core::{Context, Domain, Domains, Error, Fitted, Response, Result};
 use transom_graph::Search;
 use transom_linalg::{Matrix, rows};
 
@@ -32,14 +32,14 @@ impl Circular {
         let recovered = if let [only] = present[..] {
             vec![only; domains.labels().len()]
         } else {
-            let labels =
-                predicted.iter().map(|class| present.partition_point(|other| other < class)).collect();
+            let labels = predicted.iter().map(|class| present.partition_point(|other| other < class));
+            let labels = Response::of_classes(labels.collect());
             let back = match self.back.take() {
                 Some(back) => back.relabel(labels)?,
-                None => Domains::from_parts(domains.target(), labels, domains.source())?,
+                None => domains.with_rows(rows::stack(domains.target(), domains.labelled()), labels)?,
             };
             let back = self.back.insert(back);
-            let classes = fit(back)?.classes(back.target());
+            let classes = fit(back)?.classes(back.target(), Domain::Target);
             classes.into_iter().map(|class| present[class]).collect()
         };
         let scores = metrics::per_class(domains.labels(), &recovered, domains.classes());
@@ -66,7 +66,7 @@ pub struct Holdout {
 
 impl Holdout {
     pub fn new(domains: &Domains, context: &Context) -> Result<Self> {
-        let mut order: Vec<usize> = (0..domains.labels().len()).collect();
+        let mut order: Vec<usize> = (0..domains.source().nrows()).collect();
         order.shuffle(&mut context.rng(0));
         let mut seen = vec![0usize; domains.classes()];
         let (held, mut kept): (Vec<usize>, Vec<usize>) = order.into_iter().partition(|&row| {
@@ -80,19 +80,16 @@ impl Holdout {
             )));
         }
         kept.sort_unstable();
-        let part = |chosen: &[usize]| -> (Matrix, Vec<usize>) {
-            (
-                rows::select(domains.source(), chosen),
-                chosen.iter().map(|&row| domains.labels()[row]).collect(),
-            )
-        };
-        let ((rows, labels), (kept_rows, kept_labels)) = (part(&held), part(&kept));
+        kept.extend(domains.source().nrows()..domains.labelled().nrows());
+        let (rows, labels) =
+            (rows::select(domains.rows(), &held), domains.response().select(&held).labels().to_vec());
 
         let (positions, mut weights): (Vec<usize>, _) = ((0..held.len()).collect(), vec![1.0; held.len()]);
         for nearest in nearest_labels(rows.view(), &positions, domains.target(), Search::Auto) {
             weights[nearest] += 1.0;
         }
-        let kept = Domains::from_parts(kept_rows.view(), kept_labels, domains.target())?;
+        let kept =
+            domains.select(&kept, &Vec::from_iter(domains.labelled().nrows()..domains.rows().nrows()))?;
         Ok(Self { kept, rows, labels, weights })
     }
 
@@ -103,7 +100,7 @@ impl Holdout {
 
     /// The score of a model that was fitted to [`Self::domains`].
     pub fn score(&self, model: &dyn Fitted) -> f64 {
-        let predicted = model.classes(self.rows.view());
+        let predicted = model.classes(self.rows.view(), Domain::Source);
         let right = (0..predicted.len()).filter(|&row| predicted[row] == self.labels[row]);
         right.fold(0.0, |sum, row| sum + self.weights[row]) / self.weights.iter().sum::<f64>()
     }
@@ -119,7 +116,8 @@ mod tests {
         let source = (0..18).map(|row| (row / 6 * 10) as f64 + (row % 6) as f64 / 10.0);
         let rows: Vec<f64> = source.chain(target.iter().copied()).collect();
         let labels = (0..18).map(|row| row / 6).collect();
-        Domains::new(Matrix::from_shape_vec((rows.len(), 1), rows).unwrap(), labels).unwrap()
+        Domains::new(Matrix::from_shape_vec((rows.len(), 1), rows).unwrap(), Response::of_classes(labels))
+            .unwrap()
     }
 
     fn nearest(domains: &Domains) -> Result<Box<dyn Fitted>> {

@@ -19,6 +19,8 @@ pub enum Conjunction {
     Product,
 }
 
+transom_core::choices!(Conjunction { Geometric = "geometric", Product = "product" });
+
 /// A rule a row. Its membership in feature `j` is `exp(−((x_j − center_j) / width_j)² / 2)`.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Antecedents {

@@ -44,7 +44,7 @@ impl Coverage {
             let picked = random::sample(domain.nrows(), COUNTED_ROWS, rng);
             (rows::select(domain, &picked), picked)
         };
-        let ((source, picked), (target, _)) = (sample(domains.source()), sample(domains.target()));
+        let ((source, picked), (target, _)) = (sample(domains.labelled()), sample(domains.target()));
         let strongest = |sample: &Matrix| rows::argmax(rules.firing(sample.view()).view()).into_iter();
         let histogram = |feature| Histogram::new(feature, source.column(feature), target.column(feature));
         let mut coverage = Self {

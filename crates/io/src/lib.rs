@@ -27,4 +27,4 @@ pub use read::{
     split_spec,
 };
 pub use text::is_missing;
-pub use write::{PredictionWriter, check_matrix_path, csv_line, write_csv, write_matrix};
+pub use write::{PredictionWriter, check_matrix_path, csv_field, csv_line, write_csv, write_matrix};

@@ -23,7 +23,7 @@ fn csv_text(text: &str) -> Cow<'_, str> {
 }
 
 /// Text as a field of a CSV line: safe from spreadsheets, and quoted if it has to be.
-fn csv_field(text: &str) -> Cow<'_, str> {
+pub fn csv_field(text: &str) -> Cow<'_, str> {
     let text = csv_text(text);
     if text.contains([',', '"', '\n', '\r']) {
         format!("\"{}\"", text.replace('"', "\"\"")).into()

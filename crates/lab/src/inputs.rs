@@ -11,7 +11,7 @@ use transom_io::{Hint, files_of, read_labels, read_table, split_spec};
 
 use crate::catalog::Catalog;
 use crate::experiment::{DataSet, Part, Task};
-use crate::pool::pool;
+
 use crate::{checksum, unreadable};
 
 #[derive(Debug, Default)]
@@ -75,18 +75,20 @@ impl Inputs {
 
     pub fn admit(&self, task: &Task, set: &DataSet) -> Result<(Problem, Truth)> {
         let located = |error: Error| error.at(format!("{}: task {}", task.place, task.name));
-        let mut source = self.rows(&task.sources[0], Hint::source())?;
+        let mut sources = vec![self.rows(&task.sources[0], Hint::source())?];
         for part in &task.sources[1..] {
-            let more = self.rows(part, Hint { domain: Hint::source().domain, ..Hint::target_of(&source) })?;
-            source = pool(source, more).map_err(located)?;
+            sources.push(
+                self.rows(part, Hint { domain: Hint::source().domain, ..Hint::target_of(&sources[0]) })?,
+            );
         }
-        let target = self.rows(&task.target, Hint::target_of(&source))?;
-        let dividing = dividing_columns(task).filter(|column| transom::column(&source, column).is_ok());
+        let target = self.rows(&task.target, Hint::target_of(&sources[0]))?;
+        let dividing = dividing_columns(task).filter(|column| transom::column(&sources[0], column).is_ok());
         let choices = ColumnChoices {
             label: set.label.clone(),
             ignore: set.ignore.iter().chain(dividing).cloned().collect(),
+            ..ColumnChoices::default()
         };
-        match transom::admit(source, target, &choices).map_err(located)? {
+        match transom::admit(sources, target, &choices).map_err(located)? {
             (problem, Some(truth)) => Ok((problem, truth)),
             (_, None) => Err(located(Error::input(
                 "the target has no labels to score against; 'transom adapt' predicts an unlabelled target",

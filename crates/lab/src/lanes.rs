@@ -39,8 +39,10 @@ impl<'a> Lanes<'a> {
             last.is_sibling(job) && changed.all(|name| self.light.contains(&(job.fit.variant, name)))
         };
         let batch = &jobs[..jobs.iter().take_while(is_light).count()];
-        let bytes =
-            batch.iter().map(|job| (job.variant.method.memory)(shape, job.settings)).fold(1.0, f64::max);
+        let bytes = batch
+            .iter()
+            .map(|job| (job.variant.method.memory)(shape, job.settings).unwrap_or(f64::INFINITY))
+            .fold(1.0, f64::max);
         let lanes = rayon::current_num_threads().min(batch.len()).min((MEMORY / bytes) as usize);
         (lanes > 1).then_some((batch, lanes))
     }

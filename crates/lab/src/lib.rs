@@ -25,7 +25,7 @@ mod experiment;
 mod inputs;
 mod lanes;
 mod plan;
-mod pool;
+
 mod results;
 mod runner;
 mod store;

@@ -1,7 +1,7 @@
 //! An experiment spelled out as cells, and cut into groups.
 
 use std::cmp::Reverse;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -153,6 +153,7 @@ impl Plan {
 /// The checksums of files that settings name, such as a network's weights.
 fn named_files(variant: &Variant, settings: &Settings) -> Result<Vec<String>> {
     let texts = variant.method.settings.iter().filter(|setting| setting.range == Range::Text);
-    let paths = texts.map(|setting| Path::new(settings.text(setting.name))).filter(|path| path.is_file());
-    paths.map(|path| checksum::of_file(path).map_err(|error| unreadable(path, error))).collect()
+    let paths = texts.filter_map(|setting| Some(PathBuf::from(settings.get(setting.name)?.to_string())));
+    let paths = paths.filter(|path| path.is_file());
+    paths.map(|path| checksum::of_file(&path).map_err(|error| unreadable(&path, error))).collect()
 }

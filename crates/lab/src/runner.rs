@@ -54,7 +54,7 @@ impl Plan {
             let made = |stage: &Option<Stage>| stage.as_ref().map(|stage| stage.domains().pieces_made());
             let before = made(&stage);
             let record = job.record(context, |context| {
-                problem.check_memory(job.variant.method, job.settings, &job.steps)?;
+                problem.check(job.variant.method, job.settings, &job.steps)?;
                 let stage = Stage::reuse(&mut stage, &problem, &job.steps, context)?;
                 let mut found = stage.fit(job, &truth, 1, context)?;
                 found.measures.validations = stage.validate(job, &found.predicted, context)?;

@@ -70,19 +70,13 @@ impl Model {
     fn facts(&self) -> String {
         let (model, schema) = (&self.0, self.0.schema());
         let inputs = || schema.fields().iter().filter(|field| field.role != Role::Label);
-        let settings: serde_json::Map<_, _> =
-            model.settings().iter().map(|(name, value)| (name.to_owned(), json!(value))).collect();
-        let facts = json!({
-            "method": model.method().name,
-            "settings": settings,
-            "preprocess": Step::names(model.preprocessor().steps()),
-            "seed": model.seed(),
-            "classes": model.classes(),
-            "width": inputs().count(),
-            "names": schema.has_names().then(|| inputs().map(|field| &field.name).collect::<Vec<_>>()),
-            "notices": model.notices(),
-            "curves": model.curves(),
-        });
+        let mut facts = model.summary();
+        facts["classes"] = json!(model.classes());
+        facts["width"] = json!(inputs().count());
+        facts["names"] =
+            json!(schema.has_names().then(|| inputs().map(|field| &field.name).collect::<Vec<_>>()));
+        facts["notices"] = json!(model.notices());
+        facts["curves"] = json!(model.curves());
         facts.to_string()
     }
 
@@ -106,7 +100,7 @@ impl Model {
     ) -> PyResult<Bound<'py, PyArray1<usize>>> {
         let (model, rows) = (self.0.clone(), rows.copy()?);
         let classes = work::run(py, threads, 0, move |context| {
-            model.feed(context).scaled_as(domain(source)).classes(rows)
+            model.feed(context).of_domain(domain(source)).classes(rows)
         })?;
         Ok(PyArray1::from_vec(py, classes))
     }
@@ -120,7 +114,7 @@ impl Model {
     ) -> PyResult<Bound<'py, PyArray2<f64>>> {
         let (model, rows) = (self.0.clone(), rows.copy()?);
         let scores = work::run(py, threads, 0, move |context| {
-            model.feed(context).scaled_as(domain(source)).probabilities(&rows)
+            model.feed(context).of_domain(domain(source)).probabilities(&rows)
         })?;
         to_array(py, scores)
     }

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
-use serde_json::{Value, json};
+use serde_json::json;
 use transom::Error;
 use transom_lab::table::{Format, render};
 use transom_lab::{Results, Summary};
-use transom_report::{Rules, experiment_page, fit_facts, fit_page, layout, rules_page};
+use transom_report::{Rules, experiment_page, fit_page, layout, rules_page, summary};
 
 use crate::model::{Model, Request};
 use crate::table::{Labels, Table};
@@ -49,14 +49,8 @@ pub fn fit_report(
     let target = transom::Table { labels: truth.map(Labels::copy).transpose()?, ..target.copy()? };
     work::run(py, request.threads, request.seed, move |context| {
         let outcome = transom::adapt(source, target, &options, context)?;
-        let accuracy = |scores: &Option<transom::Scores>| scores.as_ref().map(|scores| scores.accuracy);
-        let data: Value = json!({
-            "accuracy": accuracy(&outcome.scores),
-            "baseline_accuracy": accuracy(&outcome.baseline),
-            "fit_seconds": outcome.fit_seconds,
-        });
-        let text = layout::columns(&fit_facts(&outcome), 2);
-        Ok((text, data.to_string(), Some(fit_page(&outcome, context)?.html())))
+        let text = layout::columns(&summary::fit_facts(&outcome), 2);
+        Ok((text, summary::json(&outcome).to_string(), Some(fit_page(&outcome, context)?.html())))
     })
 }
 

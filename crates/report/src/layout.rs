@@ -29,7 +29,7 @@ pub fn percent(share: f64) -> String {
 }
 
 /// A number with about this many significant `digits`, and an exponent only if it is very large or small.
-pub(crate) fn number(value: f64, digits: usize) -> String {
+pub fn number(value: f64, digits: usize) -> String {
     if value == 0.0 {
         return "0".to_owned();
     }

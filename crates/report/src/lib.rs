@@ -26,9 +26,10 @@ pub mod layout;
 mod pages;
 mod plot;
 mod rules;
+pub mod summary;
 mod units;
 
 pub use html::Page;
-pub use pages::{experiment_page, fit_facts, fit_page, rules_page};
+pub use pages::{experiment_page, fit_page, rules_page};
 pub use plot::Plot;
 pub use rules::{Explanation, Rules};

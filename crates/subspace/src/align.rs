@@ -1,14 +1,15 @@
 //! The loop that TCA, JDA and FIMR-FTL share: project, pseudo-label, and project again.
 
-use transom_core::{Context, Domains, Result, Settings, mmd};
+use transom_core::{Context, Domains, Given, Result, choices, mmd};
 use transom_eval::nearest_labels;
 use transom_graph::Search;
 use transom_linalg::{Matrix, Vector, View, matmul, rows};
 
 use crate::pencil::Pencil;
 use crate::projection::finish;
+use crate::settings::{dimensions, unit_length};
 use crate::space::Space;
-use crate::{Affine, Projection, settings};
+use crate::{Affine, Projection};
 
 /// Which discrepancies a fit reduces.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -20,6 +21,8 @@ pub(crate) enum Mmd {
     Joint,
 }
 
+choices!(Mmd { Joint = "joint", Marginal = "marginal", Conditional = "conditional" });
+
 pub(crate) struct Alignment<'a> {
     pub space: &'a Space,
     pub pencil: &'a Pencil,
@@ -28,39 +31,36 @@ pub(crate) struct Alignment<'a> {
     pub weight: f64,
     /// Whether projections are centred.
     pub center: bool,
+    pub dim: Given<usize>,
+    pub rounds: usize,
+    pub unit: Option<bool>,
+    pub search: Search,
 }
 
 impl Alignment<'_> {
-    pub fn fit(&self, domains: &Domains, settings: &Settings, context: &Context) -> Result<Projection> {
-        let search = transom_eval::search(domains, settings, context);
+    pub fn fit(&self, domains: &Domains, context: &Context) -> Result<Projection> {
         let mut directions = if self.mmd == Mmd::Marginal {
             context.progress("aligning", 0, 1)?;
             let gaps = self.gaps(domains, self.weights(domains, None).view());
-            self.pencil.once(settings.count(settings::DIM.name), gaps)?
+            self.pencil.once(self.dim.value, gaps)?
         } else {
-            self.by_rounds(domains, settings, search, context)?
+            self.by_rounds(domains, context)?
         };
         rows::orient_columns(&mut directions);
-        let unit = settings::unit(settings, domains, settings::dim(settings, directions.ncols(), context)?);
+        let unit = unit_length(self.unit, domains, dimensions(self.dim, directions.ncols(), context)?);
         let map = Affine {
             offset: self.offset(&directions),
             weights: self.space.weights(domains.rows(), directions),
         };
-        Ok(Projection::new(domains, self.space.lift.clone(), map, None, unit, search))
+        Ok(Projection::new(domains, self.space.lift.clone(), map, None, unit, self.search))
     }
 
     /// The directions of the round after which the pseudo-labels repeat, or of the last.
-    fn by_rounds(
-        &self,
-        domains: &Domains,
-        settings: &Settings,
-        search: Search,
-        context: &Context,
-    ) -> Result<Matrix> {
-        let (labels, dim) = (domains.labels(), settings::dim(settings, self.pencil.rank(), context)?);
-        let (unit, rounds) = (settings::unit(settings, domains, dim), settings.count(settings::ROUNDS.name));
+    fn by_rounds(&self, domains: &Domains, context: &Context) -> Result<Matrix> {
+        let (labels, dim) = (domains.labels(), dimensions(self.dim, self.pencil.rank(), context)?);
+        let (unit, rounds) = (unit_length(self.unit, domains, dim), self.rounds);
         let mut pseudo_labels = (self.mmd == Mmd::Conditional)
-            .then(|| nearest_labels(domains.source(), labels, domains.target(), search));
+            .then(|| nearest_labels(domains.labelled(), labels, domains.target(), self.search));
         let (mut solver, mut directions) =
             (self.pencil.solver(dim, 1 + domains.classes())?, Matrix::zeros((0, 0)));
         for round in 0..rounds {
@@ -77,7 +77,7 @@ impl Alignment<'_> {
             );
             context.record("shift", shift(projected.view(), weights.view()));
             let (source, target) = domains.split(projected.view());
-            let next = nearest_labels(source, labels, target, search);
+            let next = nearest_labels(source, labels, target, self.search);
             if settled(pseudo_labels.as_deref(), &next, context) {
                 break;
             }
@@ -88,14 +88,8 @@ impl Alignment<'_> {
 
     /// `E` for the MMD matrix `E Eᵀ`.
     fn weights(&self, domains: &Domains, pseudo_labels: Option<&[usize]>) -> Matrix {
-        let marginal = if self.mmd == Mmd::Conditional { 0.0 } else { domains.classes() as f64 };
-        mmd::joint(
-            domains.labels(),
-            domains.classes(),
-            domains.target().nrows(),
-            pseudo_labels,
-            (marginal, 1.0),
-        )
+        let marginal = if self.mmd == Mmd::Conditional { 0.0 } else { domains.classes().max(1) as f64 };
+        mmd::joint(domains.response(), domains.target().nrows(), pseudo_labels, (marginal, 1.0))
     }
 
     fn gaps(&self, domains: &Domains, weights: View) -> Matrix {

@@ -1,8 +1,8 @@
 //! Estimates of the bytes that a fit needs.
 
-use transom_core::{Settings, Shape};
+use transom_core::Shape;
 
-use crate::settings::{DIM, landmarks};
+use crate::settings::{self, KernelChoice};
 
 /// Bytes for a fit that factors a matrix of this `order`, and projects every row to `dim`.
 pub fn of_order(shape: Shape, order: usize, dim: usize) -> f64 {
@@ -12,17 +12,17 @@ pub fn of_order(shape: Shape, order: usize, dim: usize) -> f64 {
 }
 
 /// As [`of_order`], for a method with RBF features.
-pub fn kernel(shape: Shape, settings: &Settings) -> f64 {
-    let landmarks = landmarks(settings, shape.rows());
-    of_order(shape, landmarks, settings.count(DIM.name)) + 10.0 * shape.rows() as f64 * landmarks as f64
+pub fn kernel(shape: Shape, dim: usize, landmarks: Option<usize>) -> f64 {
+    let landmarks = settings::landmarks(landmarks, shape.rows());
+    of_order(shape, landmarks, dim) + 10.0 * shape.rows() as f64 * landmarks as f64
 }
 
 /// As [`of_order`], for a method that works on the rows themselves.
-pub fn linear(shape: Shape, settings: &Settings) -> f64 {
-    of_order(shape, shape.features, settings.count(DIM.name))
+pub fn linear(shape: Shape, dim: usize) -> f64 {
+    of_order(shape, shape.features, dim)
 }
 
 /// As [`of_order`], for a method with the setting `kernel`.
-pub fn by_kernel(shape: Shape, settings: &Settings) -> f64 {
-    if settings.text("kernel") == "rbf" { kernel(shape, settings) } else { linear(shape, settings) }
+pub fn by_kernel(shape: Shape, dim: usize, choice: KernelChoice, landmarks: Option<usize>) -> f64 {
+    if choice == KernelChoice::Rbf { kernel(shape, dim, landmarks) } else { linear(shape, dim) }
 }

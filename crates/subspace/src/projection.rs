@@ -1,13 +1,14 @@
 //! The fitted form of every projection method: lift, project, scale, and take the nearest source row's label.
 
 use serde::{Deserialize, Serialize};
-use transom_core::{Context, Domain, Domains, Fitted, Result, Settings, require};
+use transom_core::{Domain, Domains, Fitted, Result, require};
 use transom_eval::Nearest;
 use transom_fuzzy::Coverage;
 use transom_graph::Search;
 use transom_linalg::{Matrix, Vector, View, rows};
 
-use crate::Lift;
+use crate::lift::Lift;
+use crate::settings::unit_length;
 
 /// `features · weights − offset`.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -61,7 +62,7 @@ pub struct Projection {
     pub source_map: Option<Affine>,
     /// Whether projected rows are scaled to unit length.
     pub unit: bool,
-    /// The projected source.
+    /// The labelled rows, projected.
     pub nearest: Nearest,
     /// With [`Lift::Rules`], what they cover.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -74,12 +75,11 @@ impl Projection {
         domains: &Domains,
         map: Affine,
         source_map: Option<Affine>,
-        settings: &Settings,
-        context: &Context,
-    ) -> Box<dyn Fitted> {
-        let unit = crate::settings::unit(settings, domains, map.offset.len());
-        let search = transom_eval::search(domains, settings, context);
-        Box::new(Self::new(domains, Lift::Identity, map, source_map, unit, search))
+        unit: Option<bool>,
+        search: Search,
+    ) -> Self {
+        let unit = unit_length(unit, domains, map.offset.len());
+        Self::new(domains, Lift::Identity, map, source_map, unit, search)
     }
 
     pub(crate) fn new(
@@ -90,24 +90,27 @@ impl Projection {
         unit: bool,
         search: Search,
     ) -> Self {
-        let source = source_map.as_ref().unwrap_or(&map).apply(&lift, domains.source(), unit);
-        let nearest = Nearest::new(source, domains.labels().to_vec(), domains.classes()).with_search(search);
+        let project = |rows: View, domain| map_of(domain, &map, &source_map).apply(&lift, rows, unit);
+        let nearest = Nearest::fit(domains.map_labelled(project), domains.response(), search);
         Self { lift, map, source_map, unit, nearest, coverage: None }
     }
 }
 
+fn map_of<'a>(domain: Domain, map: &'a Affine, source_map: &'a Option<Affine>) -> &'a Affine {
+    source_map.as_ref().filter(|_| domain == Domain::Source).unwrap_or(map)
+}
+
 impl Fitted for Projection {
     fn transform(&self, rows: View, domain: Domain) -> Matrix {
-        let own = self.source_map.as_ref().filter(|_| domain == Domain::Source);
-        own.unwrap_or(&self.map).apply(&self.lift, rows, self.unit)
+        map_of(domain, &self.map, &self.source_map).apply(&self.lift, rows, self.unit)
     }
 
-    fn probabilities(&self, rows: View) -> Matrix {
-        self.nearest.probabilities(self.transform(rows, Domain::Target).view())
+    fn outputs(&self, rows: View, domain: Domain) -> Matrix {
+        self.nearest.outputs(self.transform(rows, domain).view(), domain)
     }
 
-    fn classes(&self, rows: View) -> Vec<usize> {
-        self.nearest.classes(self.transform(rows, Domain::Target).view())
+    fn classes(&self, rows: View, domain: Domain) -> Vec<usize> {
+        self.nearest.classes(self.transform(rows, domain).view(), domain)
     }
 
     fn check(&self, features: usize, classes: usize) -> Result<()> {

@@ -252,7 +252,7 @@ fn tsl_lowers_the_divergence_and_keeps_its_basis_orthonormal() {
 fn cmms_and_a_nystrom_kernel_label_shifted_classes() {
     let domains = problem(3, 150, 40, 40);
     for model in [fit(&CMMS, &domains, &[]), fit(&JDA, &domains, &[("kernel", "rbf"), ("landmarks", "60")])] {
-        let found = rows::argmax(model.probabilities(domains.target()).view());
+        let found = rows::argmax(model.outputs(domains.target(), Domain::Target).view());
         assert!(found.iter().zip(domains.labels()).filter(|(a, b)| a == b).count() >= 135);
     }
 }
@@ -265,7 +265,9 @@ fn default_weights_suit_long_rows() {
         + random::normal((300, 24), &mut rng);
     let data = latent.dot(&random::normal((24, 1000), &mut rng)) * 0.15
         + random::normal((300, 1000), &mut rng) * 0.3;
-    let long = Domains::new(data, clusters[..150].iter().map(|cluster| cluster % CLASSES).collect()).unwrap();
+    let long =
+        Domains::new(data, clusters[..150].iter().map(|cluster| cluster % CLASSES).collect::<Vec<_>>())
+            .unwrap();
     let right = |rows: View| label(&long, rows).iter().zip(long.labels()).filter(|(a, b)| a == b).count();
     let adapted = |settings| right(stacked(&*fit(&FIMR, &long, settings), &long).view());
     let (unadapted, by_default, fixed) =

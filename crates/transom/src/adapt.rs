@@ -1,12 +1,17 @@
-//! The whole way from two tables to predictions and scores.
+//! The whole way from tables to predictions and scores.
 
 use std::time::Instant;
 
 use transom_core::preprocess::Step;
 use transom_core::table::Table;
-use transom_core::{Context, Method, Result, Settings};
+use transom_core::{Context, Method, Result, Settings, Task};
+use transom_eval::metrics::Errors;
 
-use crate::{ColumnChoices, Model, Predictions, Prepared, Problem, Scores, Truth, admit, baseline};
+use crate::gate::{ColumnChoices, Training};
+use crate::methods::baseline;
+use crate::model::{Coverage, Model, Predictions};
+use crate::pipeline::{Prepared, Problem, admit};
+use crate::scores::{Scores, Truth};
 
 /// What to fit, and how.
 #[derive(Debug, Clone)]
@@ -16,20 +21,28 @@ pub struct Options {
     /// Steps in place of the method's default ones.
     pub preprocess: Option<Vec<Step>>,
     pub columns: ColumnChoices,
+    /// The level of the intervals in an [`Outcome`]. The model does not depend on it.
+    pub coverage: Coverage,
 }
 
 impl Options {
     /// The method with these `(name, value)` settings, and defaults for all else.
     pub fn new(method: &'static Method, settings: &[(&str, &str)]) -> Result<Self> {
         let settings = method.configure(settings)?;
-        Ok(Self { method, settings, preprocess: None, columns: ColumnChoices::default() })
+        Ok(Self {
+            method,
+            settings,
+            preprocess: None,
+            columns: ColumnChoices::default(),
+            coverage: Coverage::default(),
+        })
     }
 
-    /// Passes the gate, settles the preprocessing, and refuses a fit that would not have enough memory.
-    fn admit(&self, source: Table, target: Table) -> Result<(Problem, Option<Truth>, Vec<Step>)> {
+    /// Passes the gate, settles the preprocessing, and refuses a fit that cannot be made.
+    fn admit(&self, source: Training, target: Table) -> Result<(Problem, Option<Truth>, Vec<Step>)> {
         let (problem, truth) = admit(source, target, &self.columns)?;
         let steps = problem.steps(self.method, self.preprocess.as_deref());
-        problem.check_memory(self.method, &self.settings, &steps)?;
+        problem.check(self.method, &self.settings, &steps)?;
         Ok((problem, truth, steps))
     }
 }
@@ -42,35 +55,60 @@ pub struct Outcome {
     pub prepared: Prepared,
     /// For the target's rows, in order.
     pub predictions: Predictions,
+    pub coverage: Coverage,
     /// The time to check, preprocess, fit and predict. The baseline is not in it.
     pub fit_seconds: f64,
     /// The target's labels. This and the scores are `None` if it has none.
     pub truth: Option<Truth>,
+    /// The scores of classes.
     pub scores: Option<Scores>,
-    /// The scores of no adaptation: `1nn` after the user's preprocessing, or else its own default. `None` for photos.
+    /// The scores of no adaptation: `1nn` after the user's preprocessing, or else its own default. `None` if it
+    /// does not take the problem, as with photos.
     pub baseline: Option<Scores>,
+    /// For values, in place of `scores` and `baseline`.
+    pub errors: Option<Errors>,
+    pub baseline_errors: Option<Errors>,
+}
+
+impl Outcome {
+    /// The share of the target's true values that their intervals hold.
+    pub fn covered(&self) -> Option<f64> {
+        let pairs = self.truth.as_ref()?.values().iter().zip(self.predictions.intervals(self.coverage));
+        let held =
+            pairs.filter(|(value, [lower, upper])| value.is_some_and(|v| (*lower..=*upper).contains(&v)));
+        Some(held.count() as f64 / self.errors?.rows as f64)
+    }
 }
 
 /// The model that [`adapt`] would give, with nothing predicted or scored.
-pub fn fit(source: Table, target: Table, options: &Options, context: &Context) -> Result<Model> {
-    let (problem, _, steps) = options.admit(source, target)?;
+pub fn fit(
+    source: impl Into<Training>,
+    target: Table,
+    options: &Options,
+    context: &Context,
+) -> Result<Model> {
+    let (problem, _, steps) = options.admit(source.into(), target)?;
     problem.prepare(&steps, context)?.fit(options.method, &options.settings, context)
 }
 
-/// Fits a method to a labelled source and a target, predicts the target, and scores that if it has labels.
-pub fn adapt(source: Table, target: Table, options: &Options, context: &Context) -> Result<Outcome> {
+/// Fits a method to a labelled source, or to all that a [`Training`] holds, and
+/// a target, predicts the target, and scores that if it has labels.
+pub fn adapt(
+    source: impl Into<Training>,
+    target: Table,
+    options: &Options,
+    context: &Context,
+) -> Result<Outcome> {
     let Options { method, settings, preprocess, .. } = options;
     let start = Instant::now();
-    let (problem, truth, steps) = options.admit(source, target)?;
+    let (problem, truth, steps) = options.admit(source.into(), target)?;
     let checking = start.elapsed();
 
     // The baseline goes first, so that its copy of the data is gone before the fit needs room.
     let is_baseline = method.name == baseline().name;
-    let mut unadapted = None;
-    if let Some(truth) = truth.as_ref().filter(|_| !is_baseline && !problem.has_photos()) {
-        let predictions = predict_unadapted(&problem, preprocess.as_deref(), context)?;
-        unadapted = Some(truth.score(&predictions.classes));
-    }
+    let compared = truth.is_some() && !is_baseline && problem.suits(baseline());
+    let unadapted =
+        compared.then(|| predict_unadapted(&problem, preprocess.as_deref(), context)).transpose()?;
 
     let start = Instant::now();
     let prepared = problem.prepare(&steps, context)?;
@@ -79,9 +117,26 @@ pub fn adapt(source: Table, target: Table, options: &Options, context: &Context)
     let fit_seconds = (checking + start.elapsed()).as_secs_f64();
     prepared.domains().forget();
 
-    let scores = truth.as_ref().map(|truth| truth.score(&predictions.classes));
-    let baseline = if is_baseline { scores.clone() } else { unadapted };
-    Ok(Outcome { model, prepared, predictions, fit_seconds, truth, scores, baseline })
+    let score = |predictions: Option<&Predictions>| match (&truth, predictions) {
+        (Some(truth), Some(own)) if model.task() == Task::Values => (None, truth.errors(&own.values)),
+        (Some(truth), Some(own)) => (Some(truth.score(&own.classes)), None),
+        _ => (None, None),
+    };
+    let (scores, errors) = score(Some(&predictions));
+    let (baseline, baseline_errors) =
+        score(if is_baseline { Some(&predictions) } else { unadapted.as_ref() });
+    Ok(Outcome {
+        model,
+        prepared,
+        predictions,
+        coverage: options.coverage,
+        fit_seconds,
+        truth,
+        scores,
+        baseline,
+        errors,
+        baseline_errors,
+    })
 }
 
 fn predict_unadapted(problem: &Problem, steps: Option<&[Step]>, context: &Context) -> Result<Predictions> {

@@ -19,12 +19,13 @@
 //!
 //! Its stages are public, so that several fits can share work: [`admit`] turns tables into a
 //! [`Problem`], [`Problem::prepare`] preprocesses it, and [`Prepared::fit`] gives a [`Model`].
-//! [`Learner`] and [`Classifier`] offer the same through linfa's traits.
+//! [`Learner`], [`Classifier`] and [`Regressor`] offer the same through linfa's traits.
 
 mod adapt;
 mod gate;
 mod learner;
 pub mod limits;
+mod matrices;
 mod methods;
 mod model;
 mod pipeline;
@@ -32,19 +33,24 @@ mod scores;
 mod threads;
 
 pub use adapt::{Options, Outcome, adapt, fit};
-pub use gate::{ColumnChoices, Field, Role, Schema, admit, column, table};
-pub use learner::{Classifier, FitError, Learner};
+pub use gate::{ColumnChoices, Field, Role, Schema, Training, column};
+pub use learner::{Classifier, FitError, Learner, Regressor, ValueLearner};
+pub use matrices::{Rows, ToNalgebra, table};
 pub use methods::{baseline, declaration, default_method, is_deep, method, methods};
-pub use model::{Feed, Model, Predictions};
-pub use pipeline::{Prepared, Problem};
+pub use model::{Coverage, Feed, Model, Predictions};
+pub use pipeline::{Prepared, Problem, admit};
 pub use scores::{Scores, Truth};
 pub use threads::thread_pool;
 
 pub use linfa;
+pub use nalgebra;
 pub use ndarray;
 pub use transom_core::preprocess::{Preprocessor, Step};
 pub use transom_core::table::{Column, Labels, Table};
-pub use transom_core::{Context, Curve, Domain, Error, Fitted, Method, Progress, Result, Settings, Shape};
+pub use transom_core::{
+    Accepts, Context, Curve, Domain, Error, Fitted, Method, Progress, Result, Samples, Settings, Shape, Task,
+};
 #[cfg(feature = "deep")]
 pub use transom_deep::resnet_features;
+pub use transom_eval::metrics::Errors;
 pub use transom_linalg::{Csr, Matrix, Numbers};

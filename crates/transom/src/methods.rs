@@ -1,7 +1,10 @@
 //! Every method of this build. Each family has its own list, beside its methods' files.
 
 use serde_json::{Value, json};
-use transom_core::{Error, Method, Range, Result, Setting, did_you_mean};
+use transom_core::{Accepts, Error, Method, Range, Result, Setting, did_you_mean};
+
+pub(crate) const TO_FEATURES: &str =
+    "turn each folder into a table first, with `transom features FOLDER --out FILE.npz`";
 
 static SHALLOW: [&[&Method]; 3] =
     [&[&transom_auto::AUTO, &transom_eval::NEAREST], transom_subspace::methods::ALL, transom_transport::ALL];
@@ -40,6 +43,27 @@ pub fn method(name: &str) -> Result<&'static Method> {
     })
 }
 
+/// Refuses a method that lacks one of these `needs`, and names the methods that have them all.
+pub(crate) fn require_accepts(method: &Method, needs: &[Accepts]) -> Result<()> {
+    let Some(&lacked) = needs.iter().find(|&&need| !method.accepts(need)) else { return Ok(()) };
+    let fitting = methods().filter(|other| needs.iter().all(|&need| other.accepts(need)));
+    let choice = match fitting.map(|other| other.name).collect::<Vec<_>>().join(", ") {
+        names if names.is_empty() => {
+            format!(
+                "no method takes {}",
+                needs.iter().map(|need| need.words()).collect::<Vec<_>>().join(" and ")
+            )
+        }
+        names => format!("these methods fit: {names}"),
+    };
+    let remedy = match lacked {
+        Accepts::Values => ". If the labels are classes, say so with --task classes".to_owned(),
+        Accepts::Photos => format!(". Or {TO_FEATURES}"),
+        _ => String::new(),
+    };
+    Err(Error::input(format!("'{}' cannot take {}; {choice}{remedy}", method.name, lacked.words())))
+}
+
 /// A method's names and settings as JSON, for other programs and for the Python package.
 pub fn declaration(method: &Method) -> Value {
     let setting = |setting: &Setting| {
@@ -56,6 +80,7 @@ pub fn declaration(method: &Method) -> Value {
         "name": method.name,
         "title": method.title,
         "summary": method.summary,
+        "accepts": method.accepts,
         "seeded": method.seeded,
         "deep": is_deep(method.name),
         "settings": method.settings.iter().map(setting).collect::<Value>(),

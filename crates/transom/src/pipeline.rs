@@ -3,43 +3,58 @@
 use std::sync::Arc;
 
 use ndarray::{ArrayView2, s};
-use transom_core::photo::are_photos;
+
 use transom_core::preprocess::{Kind, Preprocessor, Profile, Step};
-use transom_core::table::Labels;
-use transom_core::{Context, Domains, Error, Method, Result, Settings, Shape};
+use transom_core::table::{Labels, Table};
+use transom_core::{
+    Accepts, Context, Domain, Domains, Error, Method, Result, Samples, Settings, Shape, Supervision,
+};
 use transom_linalg::{Numbers, View};
 
+use crate::gate::{self, Admitted, ColumnChoices, Schema, Training};
 use crate::limits::require_memory;
-use crate::model::{Place, Record, blocks};
-use crate::{ColumnChoices, Model, Predictions, Schema, admit, table};
+use crate::matrices::table;
+use crate::methods::{TO_FEATURES, require_accepts};
+use crate::model::{Model, Place, Predictions, Record, blocks};
+use crate::scores::Truth;
 
-const TO_FEATURES: &str =
-    "turn each folder into a table first, with `transom features FOLDER --out FILE.npz`";
-
-fn refuse_photos(method: &Method, photos: bool) -> Result<()> {
-    if photos && !crate::is_deep(method.name) {
-        let name = method.name;
-        return Err(Error::input(format!(
-            "'{name}' cannot read photos; use a deep method such as a-dada, or {TO_FEATURES}"
-        )));
-    }
-    Ok(())
+/// Checks the tables and turns them into a problem. The target's labels, if it has any, come back apart.
+pub fn admit(
+    source: impl Into<Training>,
+    target: Table,
+    choices: &ColumnChoices,
+) -> Result<(Problem, Option<Truth>)> {
+    let (Admitted { schema, stacked, supervision, mut notices }, labels) =
+        gate::admit(source.into(), target, choices)?;
+    let truth = labels.and_then(|labels| Truth::of(&schema, &labels, &mut notices));
+    Ok((Problem { schema: Arc::new(schema), stacked, supervision, notices }, truth))
 }
 
-/// Finite features of both domains and the source's classes, as [`admit`] gives them.
+/// Refuses a method that does not take such a problem, or whose fit would need more memory than is free
+/// once `taken` more bytes are.
+fn require_fit(
+    method: &Method,
+    settings: &Settings,
+    supervision: &Supervision,
+    shape: Shape,
+    taken: f64,
+) -> Result<()> {
+    require_accepts(method, &Accepts::needed(supervision, shape.samples))?;
+    let work = || format!("{} on {} rows of {} features", method.name, shape.rows(), shape.features);
+    let remedy = "use fewer rows, fewer features (--preprocess pca:256) or smaller settings";
+    require_memory(taken + (method.memory)(shape, settings)?, work, remedy)
+}
+
+/// Finite features of both domains and what is known of the labelled rows, as [`admit`] gives them.
 #[derive(Debug, Clone)]
 pub struct Problem {
     schema: Arc<Schema>,
     stacked: Numbers,
-    labels: Vec<usize>,
+    supervision: Supervision,
     notices: Vec<String>,
 }
 
 impl Problem {
-    pub(crate) fn new(schema: Schema, stacked: Numbers, labels: Vec<usize>, notices: Vec<String>) -> Self {
-        Self { schema: Arc::new(schema), stacked, labels, notices }
-    }
-
     /// Admits plain matrices with one sample a row.
     pub fn from_arrays<T: Copy + Into<f64> + Sync>(
         source: ArrayView2<T>,
@@ -47,22 +62,31 @@ impl Problem {
         target: ArrayView2<T>,
     ) -> Result<Self> {
         let labels = Labels::from_text(labels.iter().map(|label| Some(label.to_string())));
-        let source = table("the source", &source).with_labels(labels);
-        Ok(admit(source, table("the target", &target), &ColumnChoices::default())?.0)
+        let source = table("the source", source).with_labels(labels);
+        Ok(admit(source, table("the target", target), &ColumnChoices::default())?.0)
     }
 
     pub fn schema(&self) -> &Schema {
         &self.schema
     }
 
-    /// The source's labelled rows and then the target's, before preprocessing.
+    /// The labelled rows and then the target's, before preprocessing.
     pub fn rows(&self) -> &Numbers {
         &self.stacked
     }
 
-    /// The class of each source row.
+    /// The class of each labelled row. Empty for values.
     pub fn labels(&self) -> &[usize] {
-        &self.labels
+        self.supervision.response.labels()
+    }
+
+    pub fn supervision(&self) -> &Supervision {
+        &self.supervision
+    }
+
+    /// Whether the method takes such a problem.
+    pub fn suits(&self, method: &Method) -> bool {
+        Accepts::needed(&self.supervision, self.schema.samples()).into_iter().all(|need| method.accepts(need))
     }
 
     /// What the readers and the gate have to tell the user.
@@ -71,24 +95,19 @@ impl Problem {
     }
 
     pub fn shape(&self) -> Shape {
-        Shape {
-            source_rows: self.labels.len(),
-            target_rows: self.stacked.nrows() - self.labels.len(),
-            features: self.stacked.ncols(),
-            classes: self.schema.classes().len(),
-        }
+        Shape::of((self.stacked.nrows(), self.stacked.ncols()), &self.supervision, self.schema.samples())
     }
 
     /// What a method's default preprocessing depends on.
     pub fn profile(&self) -> Profile {
-        let profile = Profile::of(&self.stacked, self.labels.len());
+        let profile = Profile::of(&self.stacked, self.supervision.source_rows());
         // Many indicators look like counts or pixels, but they come from a table.
         if self.schema.has_categories() { Profile { kind: Kind::Table, ..profile } } else { profile }
     }
 
     /// Whether the rows are photos, which only a network can read.
     pub fn has_photos(&self) -> bool {
-        matches!(&self.stacked, Numbers::Dense(rows) if are_photos(rows.view()))
+        self.schema.samples() == Samples::Photos
     }
 
     /// The `given` steps, or else the method's default ones for this data.
@@ -97,13 +116,11 @@ impl Problem {
         given.map_or_else(|| (method.preprocess)(&self.profile()), <[Step]>::to_vec)
     }
 
-    /// Refuses at once a fit after these steps that would not have enough memory.
-    pub fn check_memory(&self, method: &Method, settings: &Settings, steps: &[Step]) -> Result<()> {
-        refuse_photos(method, self.has_photos())?;
+    /// Refuses at once a method that does not take this problem, or a fit after these steps that would not have
+    /// enough memory.
+    pub fn check(&self, method: &Method, settings: &Settings, steps: &[Step]) -> Result<()> {
         let (bytes, shape) = self.preprocessing_memory(steps);
-        let work = || format!("{} on {} rows of {} features", method.name, shape.rows(), shape.features);
-        let remedy = "use fewer rows, fewer features (--preprocess pca:256) or smaller settings";
-        require_memory(bytes + (method.memory)(shape, settings), work, remedy)
+        require_fit(method, settings, &self.supervision, shape, bytes)
     }
 
     /// The bytes that `steps` take beyond what the problem holds already, and the shape that they leave.
@@ -135,10 +152,14 @@ impl Problem {
         let (bytes, shape) = self.preprocessing_memory(steps);
         let work = || format!("preprocessing {} rows of {} features", shape.rows(), self.stacked.ncols());
         require_memory(bytes, work, "reduce the features first, as with --preprocess pca:256")?;
-        let (preprocessor, rows) = Preprocessor::fit(steps, self.stacked, self.labels.len(), context)?;
+        let (preprocessor, rows) =
+            Preprocessor::fit(steps, self.stacked, self.supervision.source_rows(), context)?;
         let mut notices = self.notices;
         notices.extend(context.take_notices());
-        let domains = Domains::new(rows, self.labels)?;
+        let mixed = steps.iter().any(|step| matches!(step, Step::Pca(_))) || shape.samples == Samples::Photos;
+        let features = (!mixed).then(|| self.schema.feature_list().into());
+        let domains =
+            Domains::new(rows, self.supervision)?.with_features(features).with_samples(shape.samples);
         Ok(Prepared { schema: self.schema, preprocessor: Arc::new(preprocessor), domains, notices })
     }
 }
@@ -159,14 +180,7 @@ impl Prepared {
 
     /// Fits a method. The model takes over the context's notices and curves.
     pub fn fit(&self, method: &'static Method, settings: &Settings, context: &Context) -> Result<Model> {
-        refuse_photos(method, are_photos(self.domains.rows()))?;
-        let shape = self.domains.shape();
-        let work = || format!("{} on {} rows of {} features", method.name, shape.rows(), shape.features);
-        require_memory(
-            (method.memory)(shape, settings),
-            work,
-            "use fewer rows or features, or smaller settings",
-        )?;
+        require_fit(method, settings, self.domains.supervision(), self.domains.shape(), 0.0)?;
         let fitted = (method.fit)(&self.domains, settings, context)?;
         let record = Record {
             method: method.name.to_owned(),
@@ -184,7 +198,7 @@ impl Prepared {
     pub fn predict_target(&self, model: &Model, context: &Context) -> Result<Predictions> {
         let mut predictions = Predictions::default();
         self.target_blocks(context, |rows, place| {
-            model.score(rows, place).map(|scores| predictions.extend(scores.view()))
+            model.predict_block(rows, Domain::Target, place, &mut predictions)
         })?;
         Ok(predictions)
     }
@@ -193,7 +207,7 @@ impl Prepared {
     pub fn classify_target(&self, model: &Model, context: &Context) -> Result<Vec<usize>> {
         let mut classes = Vec::new();
         self.target_blocks(context, |rows, place| {
-            model.classify(rows, place).map(|own| classes.extend(own))
+            model.classify(rows, Domain::Target, place).map(|own| classes.extend(own))
         })?;
         Ok(classes)
     }

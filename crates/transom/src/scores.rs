@@ -1,18 +1,20 @@
 //! The target's labels, which reach scoring and nothing else.
 
 use ndarray::Array2;
+use transom_core::Task;
 use transom_core::table::Labels;
-use transom_eval::metrics::{self, ClassScore};
+use transom_eval::metrics::{self, ClassScore, Errors};
 
-use crate::gate::{Lookup, cells};
+use crate::gate::{Lookup, Schema, cells, number};
 
-/// The target's labels as indices of the source's classes.
+/// The target's labels as indices of the model's classes, or as values.
 #[derive(Debug, Clone)]
 pub struct Truth {
     /// The source's classes, and then those that only the target has.
     names: Vec<String>,
     source_classes: usize,
     codes: Vec<Option<usize>>,
+    values: Vec<Option<f64>>,
 }
 
 /// How well the labelled rows were predicted.
@@ -29,18 +31,39 @@ pub struct Scores {
 impl Truth {
     /// Matches `labels` to the source's `classes`. `None` if no row has a label.
     pub fn new(classes: &[String], labels: &Labels) -> Option<Self> {
-        let (known, mut names) = (Lookup::new(classes), classes.to_vec());
-        let mut class_of = vec![None; labels.names.len()];
-        let mut class = |code: usize| {
-            *class_of[code].get_or_insert_with(|| {
-                known.get(&labels.names[code]).unwrap_or_else(|| {
-                    names.push(labels.names[code].clone());
-                    names.len() - 1
-                })
-            })
-        };
-        let codes: Vec<Option<usize>> = labels.codes.iter().map(|code| code.map(&mut class)).collect();
-        codes.iter().any(Option::is_some).then_some(Self { names, source_classes: classes.len(), codes })
+        let mut names = classes.to_vec();
+        let codes = Lookup::codes(&mut names, labels);
+        let labelled = codes.iter().any(Option::is_some);
+        labelled.then_some(Self { names, source_classes: classes.len(), codes, values: Vec::new() })
+    }
+
+    /// Reads `labels` as the schema's classes or values. `None` if no row has one.
+    pub(crate) fn of(schema: &Schema, labels: &Labels, notices: &mut Vec<String>) -> Option<Self> {
+        if schema.task() == Task::Classes {
+            return Self::new(schema.classes(), labels).inspect(|truth| notices.extend(truth.notice()));
+        }
+        let numbers: Vec<Option<f64>> = labels.names.iter().map(|name| number(name)).collect();
+        let mut strays = labels.codes.iter().flatten().filter(|&&code| numbers[code].is_none());
+        if let Some(&code) = strays.next() {
+            let (rows, example) = (cells::counted(1 + strays.count(), "target row"), &labels.names[code]);
+            notices.push(format!(
+                "left out of the scores: {rows} whose label, such as '{example}', is no number"
+            ));
+        }
+        let values: Vec<Option<f64>> = labels.codes.iter().map(|&code| numbers[code?]).collect();
+        let labelled = values.iter().any(Option::is_some);
+        labelled.then_some(Self { names: Vec::new(), source_classes: 0, codes: Vec::new(), values })
+    }
+
+    /// Each row's value, or `None` where it has none. Empty for classes.
+    pub fn values(&self) -> &[Option<f64>] {
+        &self.values
+    }
+
+    /// Scores a value for each target row. `None` for classes.
+    pub fn errors(&self, predicted: &[f64]) -> Option<Errors> {
+        let (truth, predicted) = labelled(&self.values, predicted);
+        (!truth.is_empty()).then(|| Errors::of(&truth, &predicted))
     }
 
     /// The source's classes, and then those that only the target has.
@@ -48,13 +71,13 @@ impl Truth {
         &self.names
     }
 
-    /// Each row's index into [`Self::names`], or `None` where it has no label.
+    /// Each row's index into [`Self::names`], or `None` where it has no label. Empty for values.
     pub fn codes(&self) -> &[Option<usize>] {
         &self.codes
     }
 
     /// Names the classes that the source lacks.
-    pub(crate) fn notice(&self) -> Option<String> {
+    fn notice(&self) -> Option<String> {
         let rows = self.codes.iter().flatten().filter(|&&code| code >= self.source_classes).count();
         let names = cells::list(self.names[self.source_classes..].iter().map(|name| format!("'{name}'")));
         let rows_text = cells::counted(rows, "target row");
@@ -63,7 +86,7 @@ impl Truth {
 
     /// Scores a class for each target row.
     pub fn score(&self, predicted: &[usize]) -> Scores {
-        let (truth, predicted) = self.labelled(predicted);
+        let (truth, predicted) = labelled(&self.codes, predicted);
         Scores {
             rows: truth.len(),
             accuracy: metrics::accuracy(&truth, &predicted),
@@ -74,15 +97,12 @@ impl Truth {
 
     /// Row counts indexed by `[true class, predicted class]`.
     pub fn confusion(&self, predicted: &[usize]) -> Array2<usize> {
-        let (truth, predicted) = self.labelled(predicted);
+        let (truth, predicted) = labelled(&self.codes, predicted);
         metrics::confusion(&truth, &predicted, self.names.len())
     }
+}
 
-    fn labelled(&self, predicted: &[usize]) -> (Vec<usize>, Vec<usize>) {
-        self.codes
-            .iter()
-            .zip(predicted)
-            .filter_map(|(truth, &predicted)| Some(((*truth)?, predicted)))
-            .unzip()
-    }
+/// The true and the predicted labels of the rows that have a true one.
+fn labelled<T: Copy>(truth: &[Option<T>], predicted: &[T]) -> (Vec<T>, Vec<T>) {
+    truth.iter().zip(predicted).filter_map(|(truth, &predicted)| Some(((*truth)?, predicted))).unzip()
 }

@@ -143,8 +143,7 @@ fn a_reloaded_model_scores_each_row_alone_as_in_a_batch() {
             method.name
         );
         for row in 0..target.nrows() {
-            for (alone, batch) in results(&table("row", &target.slice(s![row..=row, ..]))).iter().zip(&batch)
-            {
+            for (alone, batch) in results(&table("row", target.slice(s![row..=row, ..]))).iter().zip(&batch) {
                 let gap = (&alone.row(0) - &batch.row(row)).fold(0.0, |gap, value| value.abs().max(gap));
                 assert!(gap < 1e-9, "{} differs by {gap}", method.name);
             }
@@ -184,4 +183,27 @@ fn an_altered_model_with_a_valid_checksum_never_panics() {
         }
         assert!(refused > 0, "{}", method.name);
     }
+}
+
+#[test]
+fn a_fit_sees_each_row_with_its_weight_and_domain() {
+    let rows = |first: usize, count: usize| {
+        let rows = transom::Matrix::from_shape_fn((count, 1), |(row, _)| (first + row) as f64);
+        let labels = transom::Labels::from_numbers(rows.iter().map(|value| value + 0.5));
+        transom::table("rows", &rows).with_labels(labels)
+    };
+    let training = transom::Training {
+        target: Some(rows(10, 1)),
+        weights: Some(vec![2.0, 0.0, 6.0, 4.0]),
+        ..vec![rows(0, 2), rows(2, 2)].into()
+    };
+    let choices = transom::ColumnChoices { task: Some(transom::Task::Values), ..Default::default() };
+    let (problem, _) = transom::admit(training, rows(20, 2), &choices).unwrap();
+    let prepared = problem.prepare(&[], &Context::default()).unwrap();
+    let domains = prepared.domains();
+    assert_eq!(domains.rows().column(0).to_vec(), [0.0, 2.0, 3.0, 10.0, 20.0, 21.0]);
+    assert_eq!((domains.values(), domains.source_domains()), (&[0.5, 2.5, 3.5, 10.5][..], &[0, 1, 1][..]));
+    let weights = domains.weights().unwrap().iter().zip([0.5, 1.5, 1.0, 1.0]);
+    assert!(weights.map(|(own, expected)| (own - expected).abs()).sum::<f64>() < 1e-12);
+    assert_eq!(domains.features().unwrap()[0].name, "x1");
 }

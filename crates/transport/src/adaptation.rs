@@ -1,6 +1,6 @@
 //! What SOT and OTDA have in common: their costs, their solver's settings, and the source's classes.
 
-use transom_core::{Context, Domains, Range, Result, Setting, Settings};
+use transom_core::{Context, Domains, Range, Result, Setting};
 use transom_linalg::{Matrix, View, random, rows};
 
 use crate::{GroupLasso, Plan, Problem, Sinkhorn};
@@ -9,19 +9,17 @@ use crate::{GroupLasso, Plan, Problem, Sinkhorn};
 const MEDIAN_SAMPLE: usize = 1 << 16;
 
 pub(crate) const LAMBDA: Setting = Setting::new(
-    "lambda",
     "0.02",
     Range::Real(1e-6, 1e6),
     "Weight of the plan's entropy, against costs with a median of 1",
 );
 pub(crate) const ETA: Setting = Setting::new(
-    "eta",
     "0.1",
     Range::Real(0.0, 1e6),
     "Weight of the group lasso, which keeps classes apart; 0 gives the entropic plan",
 );
 pub(crate) const ROUNDS: Setting =
-    Setting::new("rounds", "500", Range::Count(1, 1_000_000), "Most rounds of conditional gradient");
+    Setting::new("500", Range::Count(1, 1_000_000), "Most rounds of conditional gradient");
 
 /// Squared distances from each `source` point to each `target` point, divided by their median.
 pub(crate) fn costs(source: View, target: View) -> Matrix {
@@ -45,12 +43,13 @@ pub(crate) fn plan(
     problem: &Problem,
     classes: &[usize],
     tolerance: f64,
-    settings: &Settings,
+    lambda: f64,
+    eta: f64,
+    rounds: usize,
     context: &Context,
 ) -> Result<Plan> {
-    let sinkhorn = Sinkhorn { tolerance: tolerance / 100.0, ..Sinkhorn::new(settings.real(LAMBDA.name)) };
-    let solver =
-        GroupLasso { sinkhorn, eta: settings.real(ETA.name), tolerance, rounds: settings.count(ROUNDS.name) };
+    let sinkhorn = Sinkhorn { tolerance: tolerance / 100.0, ..Sinkhorn::new(lambda) };
+    let solver = GroupLasso { sinkhorn, eta, tolerance, rounds };
     let plan = solver.solve(problem, classes, context)?;
     if !plan.converged {
         context.notice(format!(

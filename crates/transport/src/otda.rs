@@ -3,8 +3,7 @@
 use serde::{Deserialize, Serialize};
 use transom_cluster::kmeans;
 use transom_core::{
-    Context, Domain, Domains, Fitted, Method, Range, Result, Setting, Settings, Shape, load, preprocess,
-    require,
+    Algorithm, Context, Domain, Domains, Fitted, Method, Range, Result, Setting, Shape, require, settings,
 };
 use transom_eval::Nearest;
 use transom_linalg::{Matrix, View, random, rows};
@@ -15,56 +14,56 @@ use crate::adaptation::{self, ETA, LAMBDA, ROUNDS};
 /// The mass that may be out of place in a converged plan.
 const TOLERANCE: f64 = 1e-3;
 
-pub static OTDA: Method = Method {
-    name: "otda",
-    title: "OTDA",
-    summary: "Optimal transport of the source rows onto the target rows",
-    settings: &[
-        LAMBDA.or("0.05"),
-        ETA.or("0.3"),
-        ROUNDS,
-        Setting::new(
-            "sample",
+pub static OTDA: Method =
+    Method::new::<RowTransport>("otda", "OTDA", "Optimal transport of the source rows onto the target rows");
+
+settings! {
+    struct RowTransport {
+        lambda: f64 = LAMBDA.or("0.05"),
+        eta: f64 = ETA.or("0.3"),
+        rounds: usize = ROUNDS,
+        sample: usize = Setting::new(
             "3000",
             Range::Count(1, 100_000),
             "Most rows of each domain that are transported; a larger domain is sampled",
         ),
-    ],
-    seeded: false,
-    preprocess: preprocess::adapting,
-    memory,
-    fit,
-    load: load::<Otda>,
-};
+    }
+}
+
+impl Algorithm for RowTransport {
+    type Model = Otda;
+
+    /// The costs and two plans, and a few copies of the sampled rows.
+    fn memory(&self, shape: Shape) -> f64 {
+        let sampled = |rows: usize| rows.min(self.sample) as f64;
+        let (source, target) =
+            (sampled(shape.source_rows) + shape.classes as f64, sampled(shape.target_rows));
+        24.0 * (source * target + (source + target) * shape.features as f64)
+    }
+
+    fn fit(&self, domains: &Domains, context: &Context) -> Result<Otda> {
+        let (source_rows, source_weights, target_rows) = sample(domains, self.sample, context);
+        let classes: Vec<usize> = source_rows.iter().map(|&row| domains.labels()[row]).collect();
+        let source = rows::select(domains.source(), &source_rows);
+        let target = rows::select(domains.target(), &target_rows);
+        let target_weights = vec![1.0 / target.nrows() as f64; target.nrows()];
+
+        context.progress("transport", 0, 1)?;
+        let costs = adaptation::costs(source.view(), target.view());
+        let problem = Problem::new(&source_weights, &target_weights, costs)?;
+        let plan =
+            adaptation::plan(&problem, &classes, TOLERANCE, self.lambda, self.eta, self.rounds, context)?;
+        context.progress("transport", 1, 1)?;
+        let mapped = Nearest::new(plan.barycenters(target.view()), classes, domains.classes());
+        Ok(Otda { source, mapped })
+    }
+}
 
 /// A fitted [`OTDA`]: the transported source rows, before and after.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Otda {
     source: Matrix,
     mapped: Nearest,
-}
-
-/// The costs and two plans, and a few copies of the sampled rows.
-fn memory(shape: Shape, settings: &Settings) -> f64 {
-    let sampled = |rows: usize| rows.min(settings.count("sample")) as f64;
-    let (source, target) = (sampled(shape.source_rows) + shape.classes as f64, sampled(shape.target_rows));
-    24.0 * (source * target + (source + target) * shape.features as f64)
-}
-
-fn fit(domains: &Domains, settings: &Settings, context: &Context) -> Result<Box<dyn Fitted>> {
-    let (source_rows, source_weights, target_rows) = sample(domains, settings.count("sample"), context);
-    let classes: Vec<usize> = source_rows.iter().map(|&row| domains.labels()[row]).collect();
-    let source = rows::select(domains.source(), &source_rows);
-    let target = rows::select(domains.target(), &target_rows);
-    let target_weights = vec![1.0 / target.nrows() as f64; target.nrows()];
-
-    context.progress("transport", 0, 1)?;
-    let costs = adaptation::costs(source.view(), target.view());
-    let problem = Problem::new(&source_weights, &target_weights, costs)?;
-    let plan = adaptation::plan(&problem, &classes, TOLERANCE, settings, context)?;
-    context.progress("transport", 1, 1)?;
-    let mapped = Nearest::new(plan.barycenters(target.view()), classes, domains.classes());
-    Ok(Box::new(Otda { source, mapped }))
 }
 
 /// The source rows to transport, their weights, and the target rows. Every class keeps a row and its weight.
@@ -105,12 +104,12 @@ impl Fitted for Otda {
         moved
     }
 
-    fn probabilities(&self, rows: View) -> Matrix {
-        self.mapped.probabilities(rows)
+    fn outputs(&self, rows: View, domain: Domain) -> Matrix {
+        self.mapped.outputs(self.transform(rows, domain).view(), domain)
     }
 
-    fn classes(&self, rows: View) -> Vec<usize> {
-        self.mapped.classes(rows)
+    fn classes(&self, rows: View, domain: Domain) -> Vec<usize> {
+        self.mapped.classes(self.transform(rows, domain).view(), domain)
     }
 
     fn check(&self, features: usize, classes: usize) -> Result<()> {

@@ -3,12 +3,15 @@
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
-use transom::{ColumnChoices, Error, Options, Outcome, Result, Step};
+use transom::{
+    ColumnChoices, Context, Coverage, Domain, Error, Options, Outcome, Result, Step, Table, Task, Training,
+};
 use transom_io::{Hint, read_table};
+use transom_report::summary;
 
 use crate::console::Console;
+use crate::outputs;
 use crate::pages::PageArgs;
-use crate::{outputs, summary};
 
 const EXAMPLES: &str = "\
 If the target has no labels and no output is named, redirected standard output takes the predictions.
@@ -16,6 +19,7 @@ If the target has no labels and no output is named, redirected standard output t
 Examples:
   transom adapt --source labelled.csv --target shifted.csv --out predictions.csv
   transom adapt --source a.xlsx --target b.parquet --label species --ignore site,date --save b.model
+  transom adapt --source a.csv --source b.csv --target c.csv --target-train c-labelled.csv --label yield
   transom adapt --source d.mat:X_src,Y_src --target d.mat:X_tar --method jda --set dim=30 --preprocess l2";
 
 /// Learn from a labelled source and predict an unlabelled target
@@ -23,12 +27,15 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     /// The labelled rows: CSV, TSV, xlsx, Parquet, svmlight, .npy, .npz, .mat, or a folder of photos or recordings.
-    /// Name arrays as file.mat:X,y
-    #[arg(long, value_name = "FILE")]
-    source: String,
+    /// Name arrays as file.mat:X,y. Repeat for several sources
+    #[arg(long = "source", value_name = "FILE", required = true)]
+    sources: Vec<String>,
     /// The rows to predict. Labels in it are used for scoring and nothing else
     #[arg(long, value_name = "FILE")]
     target: String,
+    /// Labelled rows of the target domain, to learn from
+    #[arg(long, value_name = "FILE")]
+    target_train: Option<String>,
     /// One of `transom methods`
     #[arg(long, value_name = "NAME", default_value = transom::default_method().name)]
     method: String,
@@ -41,6 +48,15 @@ pub struct Args {
     /// The label column, where it is not evident: a name, a number from 1, first or last
     #[arg(long, value_name = "COLUMN")]
     label: Option<String>,
+    /// What the label is [default: values for measurements and large counts, else classes]
+    #[arg(long, value_name = "classes|values")]
+    task: Option<Task>,
+    /// The source's column that tells its domains apart. It is no feature
+    #[arg(long, value_name = "COLUMN")]
+    domain: Option<String>,
+    /// The source's column of row weights. It is no feature
+    #[arg(long, value_name = "COLUMN")]
+    weight: Option<String>,
     /// Columns that are not features
     #[arg(long, value_name = "COLUMN,...", value_delimiter = ',')]
     ignore: Vec<String>,
@@ -50,7 +66,10 @@ pub struct Args {
     /// The same seed gives the same result
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
-    /// Write the columns prediction and confidence, a line per target row; - is standard output
+    /// For values: the share of them that the intervals are meant to hold
+    #[arg(long, value_name = "SHARE", default_value_t)]
+    coverage: Coverage,
+    /// Write a line per target row: prediction and confidence, or for values prediction, lower and upper; - is standard output
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
     /// Save the model, for `transom predict`
@@ -71,13 +90,11 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
     if args.json && args.out.as_deref().is_some_and(outputs::is_stdout) {
         return Err(Error::input("--json takes standard output, so --out needs the name of a file"));
     }
-    args.page.check(args.out.iter().chain(&args.save), &[&args.source, &args.target])?;
+    let inputs = args.sources.iter().chain(&args.target_train).chain([&args.target]);
+    args.page.check(args.out.iter().chain(&args.save), &Vec::from_iter(inputs.map(String::as_str)))?;
 
     let context = console.context(args.seed);
-    context.progress("reading", 0, 2)?;
-    let source = read_table(&args.source, &Hint::source())?;
-    context.progress("reading", 1, 2)?;
-    let target = read_table(&args.target, &Hint::target_of(&source))?;
+    let (source, target) = args.read(&context)?;
     let outcome = transom::adapt(source, target, &options, &context)?;
     context.check()?;
 
@@ -100,9 +117,32 @@ impl Args {
         let ignore = self.ignore.iter().map(|name| name.trim().to_owned()).collect();
         Ok(Options {
             preprocess: self.preprocess.as_deref().map(Step::parse_list).transpose()?,
-            columns: ColumnChoices { label: self.label.clone(), ignore },
+            columns: ColumnChoices {
+                label: self.label.clone(),
+                task: self.task,
+                ignore,
+                domain: self.domain.clone(),
+                weight: self.weight.clone(),
+            },
+            coverage: self.coverage,
             ..Options::new(transom::method(&self.method)?, &settings.collect::<Result<Vec<_>>>()?)?
         })
+    }
+
+    /// Every other file is read the way that the first source was.
+    fn read(&self, context: &Context) -> Result<(Training, Table)> {
+        let (total, mut done) = (self.sources.len() + self.target_train.iter().len() + 1, 0..);
+        let mut read = |spec: &str, hint: &Hint| {
+            context.progress("reading", done.next().unwrap_or(total), total)?;
+            read_table(spec, hint)
+        };
+        let mut sources = vec![read(&self.sources[0], &Hint::source())?];
+        let hint = Hint::target_of(&sources[0]);
+        for spec in &self.sources[1..] {
+            sources.push(read(spec, &Hint { domain: Some(Domain::Source), ..hint.clone() })?);
+        }
+        let target = self.target_train.as_deref().map(|spec| read(spec, &hint)).transpose()?;
+        Ok((Training { target, ..sources.into() }, read(&self.target, &hint)?))
     }
 
     /// Writes the predictions and prints the summary, which gives way to them on standard output.
@@ -110,13 +150,15 @@ impl Args {
         /// More predictions than this would push the summary off a screen.
         const SCREENFUL: usize = 20;
         let only_result = self.save.is_none() && !self.page.wanted() && !self.json && outcome.truth.is_none();
-        let floods = std::io::stdout().is_terminal() && outcome.predictions.classes.len() > SCREENFUL;
+        let floods = std::io::stdout().is_terminal() && outcome.predictions.rows() > SCREENFUL;
         let out = self.out.as_deref().or((only_result && !floods).then_some(Path::new("-")));
         if out.is_some_and(outputs::is_stdout) {
             console.tell(summary::text(outcome));
         }
         if let Some(path) = out {
-            outputs::write_predictions(path, &outcome.model, console, |write| write(&outcome.predictions))?;
+            outputs::write_predictions(path, &outcome.model, self.coverage, console, |write| {
+                write(&outcome.predictions)
+            })?;
         }
         match out {
             _ if self.json => console.print(format_args!("{:#}", summary::json(outcome))),

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use transom::{Context, Error, Matrix, Result, Table};
-use transom_core::photo::are_photos;
+use transom_core::Samples;
 use transom_io::{Hint, read_table, write_matrix};
 use transom_linalg::View;
 use transom_signal::{Features, activity, spectra};
@@ -60,17 +60,20 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
     outputs::check([&args.out], &[&args.input])?;
     let context = console.context(0);
     context.progress("reading", 0, 1)?;
-    let Table { origin, numbers, columns, labels, channels, notices, .. } =
+    let Table { origin, numbers, columns, labels, samples, notices, .. } =
         read_table(&args.input, &Hint::default())?;
     if columns.iter().any(|column| column.name.is_some() || column.levels.is_some()) {
         let advice = "this is a table; if it is a recording, add :window=N, and save windows as .npz or .mat";
         return Err(Error::input(advice).at(origin));
     }
-    let (rows, channels) = (numbers.into_dense(), args.channels.unwrap_or(channels));
-    let photos = are_photos(rows.view());
+    let (rows, channels) = (numbers.into_dense(), args.channels.unwrap_or(samples.channels()));
+    let photos = samples == Samples::Photos;
     let unnamed = |rows: Matrix| Features { rows, names: Vec::new() };
     let Features { rows, names } =
         match args.kind.unwrap_or(if photos { Kind::Resnet } else { Kind::Spectrum }) {
+            Kind::Resnet if !photos && cfg!(feature = "deep") => {
+                Err(Error::input("ResNet features need a folder of photos"))
+            }
             Kind::Resnet => args.resnet(rows.view(), &context).map(unnamed),
             _ if photos => Err(Error::input("photos have only --kind resnet").at(origin)),
             Kind::Spectrum => spectra(rows.view(), channels).map_err(|error| error.at(origin)),

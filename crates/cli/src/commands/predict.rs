@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use transom::{Domain, Model, Result};
+use transom::{Coverage, Domain, Model, Result};
 use transom_io::read_chunks;
 
 use crate::console::Console;
@@ -21,15 +21,18 @@ pub struct Args {
     model: PathBuf,
     /// The rows, in any format that `adapt` reads. Text of any length is streamed
     file: String,
-    /// Where to write the columns prediction and confidence; - is standard output
+    /// Where to write the columns prediction and confidence, or prediction, lower and upper; - is standard output
     #[arg(long, value_name = "FILE", default_value = "-")]
     out: PathBuf,
+    /// For values: the share of them that the intervals are meant to hold
+    #[arg(long, value_name = "SHARE", default_value_t)]
+    coverage: Coverage,
 }
 
 pub fn run(args: Args, console: &Console) -> Result<()> {
     outputs::check([&args.out], &[&args.model.to_string_lossy(), &args.file])?;
     let (model, context) = (Model::load(&args.model)?, console.context(0));
-    outputs::write_predictions(&args.out, &model, console, |write| {
+    outputs::write_predictions(&args.out, &model, args.coverage, console, |write| {
         let mut feed = model.feed(&context);
         read_chunks(&args.file, &model.schema().hint(Domain::Target), |chunk| write(&feed.predict(&chunk)?))
     })?;

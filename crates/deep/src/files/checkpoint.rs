@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use transom_core::{Context, Domains, Error, Result, Settings, Stored};
+use transom_core::{Context, Domains, Error, Result, Stored};
 
 /// Saving takes at most about one part in this many of the time.
 const PATIENCE: u32 = 20;
@@ -20,16 +20,9 @@ pub struct Checkpoint {
 
 impl Checkpoint {
     /// The checkpoint in `folder` of this very fit. Other data, settings, seeds or releases have other files.
-    pub fn new(
-        folder: &Path,
-        method: &str,
-        domains: &Domains,
-        settings: &Settings,
-        seed: u64,
-    ) -> Result<Self> {
+    pub fn new(folder: &Path, method: &str, domains: &Domains, settings: &str, seed: u64) -> Result<Self> {
         let mut hasher = DefaultHasher::new();
-        (env!("CARGO_PKG_VERSION"), settings.to_string(), seed, domains.labels(), domains.rows().dim())
-            .hash(&mut hasher);
+        (env!("CARGO_PKG_VERSION"), settings, seed, domains.labels(), domains.rows().dim()).hash(&mut hasher);
         domains.rows().iter().for_each(|value| hasher.write_u64(value.to_bits()));
         fs::create_dir_all(folder).map_err(|error| {
             Error::input(format!("cannot make the folder for checkpoints: {error}")).at(folder.display())

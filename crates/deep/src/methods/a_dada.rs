@@ -5,22 +5,20 @@
 use burn_tensor::activation::{log_softmax, softmax};
 use ndarray::s;
 use transom_core::preprocess::{self, Kind};
-use transom_core::{Method, Range, Setting};
+use transom_core::{Method, Range, Setting, settings};
 use transom_linalg::{Matrix, View, rows};
 
-use super::declare;
+use super::declare::{declare, trains};
 use crate::losses::{cross_entropy, disagreement, negative_likelihood, square_loss};
 use crate::network::Head;
-use crate::settings::{LAMBDA, TUNED, WARMUP, total, with_common};
-use crate::setup::{Design, Setup};
+use crate::settings::{LAMBDA, Training};
+use crate::setup::Design;
 use crate::tensor::{Loss, Tensor, constant, halves, to_matrix};
 use crate::train::{Objective, Rows, Step, Term};
 use crate::weights::Weights;
 
-const SQUARE: Setting =
-    Setting::new("square", "0.1", Range::Real(0.0, 1e6), "Weight of the square loss on the target");
+const SQUARE: Setting = Setting::new("0.1", Range::Real(0.0, 1e6), "Weight of the square loss on the target");
 const ADJUST: Setting = Setting::new(
-    "adjust",
     "yes",
     Range::Choice(&["yes", "no"]),
     "Weight each target row by how far the discriminators disagree on it",
@@ -32,23 +30,19 @@ pub static A_DADA: Method = Method {
         Kind::Counts => vec![preprocess::Step::L2],
         _ => preprocess::adapting(profile),
     },
-    ..declare(
-        ["a-dada", "ADADA", "Adversarial adaptation with two adjustable discriminators"],
-        &with_common::<{ total(5) }>(&[LAMBDA.or("0.1"), SQUARE, ADJUST, WARMUP, TUNED]),
-        |domains, settings, context| {
-            let (lambda, square, adjust) =
-                (settings.real("lambda"), settings.real("square"), settings.text("adjust") == "yes");
-            let design = Design { hidden: true, ..Design::plain("a-dada") };
-            Setup::new(design, domains, settings, context)?.train(&ADada { lambda, square, adjust })
-        },
-    )
+    ..declare::<ADada>("a-dada", "ADADA", "Adversarial adaptation with two adjustable discriminators")
 };
 
-struct ADada {
-    lambda: f64,
-    square: f64,
-    adjust: bool,
+settings! {
+    struct ADada {
+        lambda: f64 = LAMBDA.or("0.1"),
+        square: f64 = SQUARE,
+        adjust: bool = ADJUST,
+        ..training: Training
+    }
 }
+
+trains!(ADada, Design { hidden: true, ..Design::plain("a-dada") }, |own, setup| setup.train(own));
 
 fn discriminators(classes: usize) -> [Head; 2] {
     ["discriminator1", "discriminator2"].map(|name| Head { name, hidden: true, outputs: 2 * classes })

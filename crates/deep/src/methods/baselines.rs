@@ -1,87 +1,109 @@
 //! The methods that the three papers compare with, on the same networks and schedules.
 
-use transom_core::{Method, Setting, preprocess};
+use transom_core::{Error, Method, preprocess, settings};
 use transom_linalg::{Matrix, rows};
 
-use super::declare;
-use super::sacnet::Aligned;
+use super::declare::{declare, trains};
+use super::sacnet::{Aligned, Discrepancy};
 use crate::losses::moments::coral;
 use crate::losses::{cross_entropy, reverse_gradient};
 use crate::network::Head;
-use crate::settings::{LAMBDA, TUNED, WARMUP, total, with_common};
-use crate::setup::{Design, Setup};
+use crate::settings::{LAMBDA, Training};
+use crate::setup::Design;
 use crate::tensor::{Tensor, constant, halves};
 use crate::train::{Objective, Rows, Step, Term};
 
-const SETTINGS: [Setting; total(3)] = with_common(&[LAMBDA, WARMUP, TUNED]);
-
 pub static SOURCE_ONLY: Method = Method {
     preprocess: preprocess::unadapted,
-    ..declare(
-        ["source-only", "SourceOnly", "The network trained on the source alone"],
-        &with_common::<{ total(2) }>(&[WARMUP, TUNED]),
-        |domains, settings, context| {
-            Setup::new(Design::plain("source-only"), domains, settings, context)?.train(&SourceOnly)
-        },
-    )
+    ..declare::<SourceOnly>("source-only", "SourceOnly", "The network trained on the source alone")
 };
 
-pub static DAN: Method = declare(
-    ["dan", "DAN", "Deep adaptation network: multi-kernel MMD"],
-    &SETTINGS,
-    |domains, settings, context| {
-        Aligned::train("mmd", Setup::new(Design::plain("dan"), domains, settings, context)?)
-    },
+settings! {
+    struct SourceOnly {
+        ..training: Training
+    }
+}
+
+trains!(SourceOnly, Design::plain("source-only"), |own, setup| setup.train(own));
+
+pub static DAN: Method = declare::<Dan>("dan", "DAN", "Deep adaptation network: multi-kernel MMD");
+
+settings! {
+    struct Dan {
+        lambda: f64 = LAMBDA,
+        ..training: Training
+    }
+}
+
+trains!(Dan, Design::plain("dan"), |own, setup| setup.train(&Aligned(Discrepancy::Mmd, own.lambda)));
+
+pub static JAN: Method =
+    declare::<Jan>("jan", "JAN", "Joint adaptation network: MMD of features and softmax");
+
+settings! {
+    struct Jan {
+        lambda: f64 = LAMBDA,
+        ..training: Training
+    }
+}
+
+trains!(Jan, Design::plain("jan"), |own, setup| setup.train(&Aligned(Discrepancy::Jmmd, own.lambda)));
+
+pub static DSAN: Method =
+    declare::<Dsan>("dsan", "DSAN", "Deep subdomain adaptation network: MMD class by class");
+
+settings! {
+    struct Dsan {
+        lambda: f64 = LAMBDA,
+        ..training: Training
+    }
+}
+
+trains!(Dsan, Design::plain("dsan"), |own, setup| setup.train(&Aligned(Discrepancy::Lmmd, own.lambda)));
+
+pub static DANN: Method =
+    declare::<Dann>("dann", "DANN", "Domain-adversarial network with gradient reversal");
+
+settings! {
+    struct Dann {
+        lambda: f64 = LAMBDA,
+        ..training: Training
+    }
+}
+
+trains!(Dann, Design::plain("dann"), |own, setup| setup.train(own));
+
+pub static ADDA: Method = declare::<Adda>(
+    "adda",
+    "ADDA",
+    "Adversarial discriminative adaptation: a second extractor for the target",
 );
 
-pub static JAN: Method = declare(
-    ["jan", "JAN", "Joint adaptation network: MMD of features and softmax"],
-    &SETTINGS,
-    |domains, settings, context| {
-        Aligned::train("jmmd", Setup::new(Design::plain("jan"), domains, settings, context)?)
-    },
-);
+settings! {
+    struct Adda {
+        lambda: f64 = LAMBDA.or("0.1"),
+        ..training: Training
+    }
+}
 
-pub static DSAN: Method = declare(
-    ["dsan", "DSAN", "Deep subdomain adaptation network: MMD class by class"],
-    &SETTINGS,
-    |domains, settings, context| {
-        Aligned::train("lmmd", Setup::new(Design::plain("dsan"), domains, settings, context)?)
-    },
-);
+trains!(Adda, Design::plain("adda"), |own, setup| {
+    if setup.warm_up == 0.0 {
+        return Err(Error::input("adda trains its classifier in the warm-up, so 'warmup' cannot be 0"));
+    }
+    setup.train(own)
+});
 
-pub static DANN: Method = declare(
-    ["dann", "DANN", "Domain-adversarial network with gradient reversal"],
-    &SETTINGS,
-    |domains, settings, context| {
-        Setup::new(Design::plain("dann"), domains, settings, context)?.train(&Dann(settings.real("lambda")))
-    },
-);
+pub static DEEP_CORAL: Method =
+    declare::<DeepCoral>("deep-coral", "DeepCORAL", "Matches the covariances of the features");
 
-pub static ADDA: Method = declare(
-    ["adda", "ADDA", "Adversarial discriminative adaptation: a second extractor for the target"],
-    &with_common::<{ total(3) }>(&[LAMBDA.or("0.1"), WARMUP, TUNED]),
-    |domains, settings, context| {
-        let setup = Setup::new(Design::plain("adda"), domains, settings, context)?;
-        if setup.warm_up == 0.0 {
-            return Err(transom_core::Error::input(
-                "adda trains its classifier in the warm-up, so 'warmup' cannot be 0",
-            ));
-        }
-        setup.train(&Adda(settings.real("lambda")))
-    },
-);
+settings! {
+    struct DeepCoral {
+        lambda: f64 = LAMBDA.or("10"),
+        ..training: Training
+    }
+}
 
-pub static DEEP_CORAL: Method = declare(
-    ["deep-coral", "DeepCORAL", "Matches the covariances of the features"],
-    &with_common::<{ total(3) }>(&[LAMBDA.or("10"), WARMUP, TUNED]),
-    |domains, settings, context| {
-        Setup::new(Design::plain("deep-coral"), domains, settings, context)?
-            .train(&DeepCoral(settings.real("lambda")))
-    },
-);
-
-struct SourceOnly;
+trains!(DeepCoral, Design::plain("deep-coral"), |own, setup| setup.train(own));
 
 impl Objective for SourceOnly {
     fn adapt(&self, step: &mut Step) -> Vec<Term> {
@@ -89,14 +111,12 @@ impl Objective for SourceOnly {
     }
 }
 
-struct DeepCoral(f64);
-
 impl Objective for DeepCoral {
     fn adapt(&self, step: &mut Step) -> Vec<Term> {
         let (source, target) = halves(&step.embed(Rows::Both).features);
         vec![
             step.supervised(step.classify(&source)),
-            Term::new("CORAL", self.0 * step.ramp(), coral(source, target)),
+            Term::new("CORAL", self.lambda * step.ramp(), coral(source, target)),
         ]
     }
 }
@@ -114,8 +134,6 @@ fn discrimination(step: &Step, stacked: &Tensor) -> Term {
     Term::new("discriminator", 1.0, cross_entropy(logits, domains(batch, batch).view()))
 }
 
-struct Dann(f64);
-
 impl Objective for Dann {
     fn heads(&self, _classes: usize) -> Vec<Head> {
         vec![DISCRIMINATOR]
@@ -123,15 +141,13 @@ impl Objective for Dann {
 
     fn adapt(&self, step: &mut Step) -> Vec<Term> {
         let features = step.embed(Rows::Both).features;
-        let reversed = reverse_gradient(&features, self.0 * step.ramp());
+        let reversed = reverse_gradient(&features, self.lambda * step.ramp());
         vec![step.supervised(step.classify(&halves(&features).0)), discrimination(step, &reversed)]
     }
 }
 
 /// After the warm-up the classifier and the source's extractor stay as they are, and a copy of the extractor
 /// learns to make the target pass for the source.
-struct Adda(f64);
-
 impl Objective for Adda {
     fn heads(&self, _classes: usize) -> Vec<Head> {
         vec![DISCRIMINATOR]
@@ -146,6 +162,9 @@ impl Objective for Adda {
         let stacked = Tensor::cat(vec![step.kept_source_features(), constant(&target)], 0);
         let as_source = domains(step.labels.nrows(), 0);
         let deception = cross_entropy(DISCRIMINATOR.logits(step.frozen(), &target), as_source.view());
-        vec![discrimination(step, &stacked), Term::new("adversarial loss", self.0 * step.ramp(), deception)]
+        vec![
+            discrimination(step, &stacked),
+            Term::new("adversarial loss", self.lambda * step.ramp(), deception),
+        ]
     }
 }

@@ -4,17 +4,19 @@
 use ndarray::{Array2, ArrayView2, Axis, s};
 use rand::Rng as _;
 use rayon::prelude::*;
-use transom_core::{Error, Fitted, Method, Range, Result, Setting, mmd, photo};
+use transom_core::typed::{Declared, with_default};
+use transom_core::{Error, Method, Range, Result, Samples, Setting, Work, choices, mmd, settings};
 use transom_io::Hint;
 
-use super::declare;
+use super::declare::{declare, trains};
 use crate::losses::discrepancy::{NARROWEST, gaussians, squared_distances, trace};
 use crate::losses::linear_mmd::{Pairs, median};
 use crate::losses::moments::{bregman, kullback_leibler};
+use crate::model::Trained;
 use crate::network::Backbone;
 use crate::network::resnet::ResNet;
-use crate::settings::{LAMBDA, TUNED, WARMUP, total, with_common};
-use crate::setup::{Design, Setup};
+use crate::settings::{LAMBDA, Training};
+use crate::setup::{Design, Frozen, Setup};
 use crate::tensor::{self, Loss, Tensor, halves};
 use crate::train::{Objective, Rows, Step, Term};
 
@@ -22,30 +24,62 @@ use crate::train::{Objective, Rows, Step, Term};
 const REFERENCE_RATIO: f64 = 143.0 / 64.0;
 
 const PENALTY: Setting = Setting::new(
-    "penalty",
     "l-mmd",
-    Range::Choice(&["l-mmd", "mmd", "kl", "bregman", "none"]),
+    Penalty::CHOICES,
     "What holds each tuned block to the pretrained one; none is plain fine-tuning",
 );
 const REFERENCE: Setting = Setting::new(
-    "reference",
     "target",
     Range::Text,
     "The unlabelled photos that go through the frozen network: the target's, or a folder",
 );
 
-pub static MCA: Method = declare(
-    ["mca", "MCA", "Fine-tuning on few labelled photos, held to the pretrained network by L-MMD"],
-    &with_common::<{ total(5) }>(&[PENALTY, LAMBDA.or("1.5"), REFERENCE, WARMUP.or("0"), TUNED.or("2")]),
-    |domains, settings, context| train(Setup::new(Design::plain("mca"), domains, settings, context)?),
-);
+pub static MCA: Method = Method {
+    settings: &with_default::<COUNT>(&with_default::<COUNT>(Tuning::SETTINGS, "warmup", "0"), "tuned", "2"),
+    ..declare::<Tuning>(
+        "mca",
+        "MCA",
+        "Fine-tuning on few labelled photos, held to the pretrained network by L-MMD",
+    )
+};
+const COUNT: usize = Tuning::SETTINGS.len();
 
-fn train(setup: Setup) -> Result<Box<dyn Fitted>> {
-    let (penalty, lambda) = (setup.settings.text("penalty"), setup.settings.real("lambda"));
+settings! {
+    struct Tuning {
+        penalty: Penalty = PENALTY,
+        lambda: f64 = LAMBDA.or("1.5"),
+        reference: String = REFERENCE,
+        ..training: Training
+    }
+}
+
+trains!(Tuning, Design::plain("mca"), train);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Penalty {
+    LinearMmd,
+    Mmd,
+    KullbackLeibler,
+    Bregman,
+    None,
+}
+
+choices!(Penalty { LinearMmd = "l-mmd", Mmd = "mmd", KullbackLeibler = "kl", Bregman = "bregman", None = "none" });
+
+/// The pooled maps of the photos in that folder.
+#[derive(PartialEq)]
+struct Reference(String, Frozen);
+
+impl Work for Reference {
+    type Output = Vec<Array2<f32>>;
+}
+
+fn train(tuning: &Tuning, setup: Setup) -> Result<Trained> {
+    let Tuning { penalty, lambda, .. } = *tuning;
     let reference = match setup.network.backbone {
-        _ if penalty == "none" => None,
-        Backbone::Resnet(resnet) if resnet.tuned > 0 => Some(reference(&setup, resnet)?),
-        _ if setup.settings.text("reference") != "target" => {
+        _ if penalty == Penalty::None => None,
+        Backbone::Resnet(resnet) if resnet.tuned > 0 => Some(reference(&tuning.reference, &setup, resnet)?),
+        _ if tuning.reference != "target" => {
             return Err(Error::input(
                 "setting 'reference' needs photos as the source, and at least one tuned block",
             ));
@@ -61,8 +95,8 @@ fn train(setup: Setup) -> Result<Box<dyn Fitted>> {
 }
 
 /// For each block that will be tuned, the reference photos' pooled maps under the pretrained weights.
-fn reference(setup: &Setup, resnet: ResNet) -> Result<std::sync::Arc<Vec<Array2<f32>>>> {
-    let (folder, weights) = (setup.settings.text("reference"), &setup.pretrained);
+fn reference(folder: &str, setup: &Setup, resnet: ResNet) -> Result<std::sync::Arc<Vec<Array2<f32>>>> {
+    let weights = &setup.pretrained;
     let pool = |encoded: ArrayView2<f32>| {
         let batches = encoded.axis_chunks_iter(Axis(0), 8).into_par_iter();
         let pool = |rows| resnet.tuned(weights, tensor::from_array(rows, &setup.device));
@@ -72,26 +106,26 @@ fn reference(setup: &Setup, resnet: ResNet) -> Result<std::sync::Arc<Vec<Array2<
             |index: usize| Tensor::cat(pooled.iter().map(|blocks| blocks[index].clone()).collect(), 0);
         Ok((0..resnet.tuned).map(|index| tensor::to_array(&block(index))).collect())
     };
-    let key = format!(
-        "{folder} through {} from {} on {:?}",
-        setup.settings.text("weights"),
-        resnet.tuned,
-        setup.device
-    );
-    setup.domains.shared(&key, || {
+    setup.domains.shared(Reference(folder.to_owned(), Frozen::of(setup.settings)), || {
         if folder == "target" {
             return pool(setup.encoded.slice(s![setup.domains.labels().len().., ..]));
         }
-        let photos = transom_io::read_table(folder, &Hint::default())?.numbers.into_dense();
-        if !photo::are_photos(photos.view()) {
+        let photos = transom_io::read_table(folder, &Hint::default())?;
+        if photos.samples != Samples::Photos {
             return Err(Error::input("setting 'reference' must be a folder of photos").at(folder));
         }
-        pool(setup.network.backbone.encode_all(weights, photos.view(), setup.context)?.view())
+        pool(
+            setup
+                .network
+                .backbone
+                .encode_all(weights, photos.numbers.into_dense().view(), setup.context)?
+                .view(),
+        )
     })
 }
 
 struct Mca<'a> {
-    penalty: &'a str,
+    penalty: Penalty,
     lambda: f64,
     reference: Option<&'a [Array2<f32>]>,
 }
@@ -101,19 +135,19 @@ impl Mca<'_> {
         let (labelled, unlabelled) = (tuned.dims()[0], frozen.dims()[0]);
         let stacked = Tensor::cat(vec![tuned.clone(), frozen.clone()], 0);
         match self.penalty {
-            "l-mmd" => {
+            Penalty::LinearMmd => {
                 let pairs = Pairs::new(labelled, unlabelled);
                 let distances = pairs.squared_distances(&stacked);
                 pairs.estimate(distances.clone(), median(&distances))
             }
-            "mmd" => {
+            Penalty::Mmd => {
                 let distances = squared_distances(&stacked);
                 trace(
                     gaussians(distances.clone(), &[median(&distances)]),
                     mmd::marginal(labelled, unlabelled).view(),
                 )
             }
-            "kl" => kullback_leibler(tuned, frozen),
+            Penalty::KullbackLeibler => kullback_leibler(tuned, frozen),
             _ => bregman(
                 tuned,
                 frozen,
@@ -126,7 +160,7 @@ impl Mca<'_> {
 impl Objective for Mca<'_> {
     fn adapt(&self, step: &mut Step) -> Vec<Term> {
         let (features, penalty) = match self.reference {
-            _ if self.penalty == "none" => return self.warm_up(step),
+            _ if self.penalty == Penalty::None => return self.warm_up(step),
             Some(reference) => {
                 let embedding = step.embed(Rows::Source);
                 let count = (REFERENCE_RATIO * step.labels.nrows() as f64) as usize;

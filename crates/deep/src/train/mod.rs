@@ -1,19 +1,19 @@
 //! The one training loop.
 
-mod optimizer;
+mod state;
 mod step;
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use rand::seq::SliceRandom;
-use serde::{Deserialize, Serialize};
-use transom_core::{Curve, Error, Fitted, Result};
+
+use transom_core::{Curve, Error, Result};
 use transom_linalg::random::Rng;
 
-pub use optimizer::{Optimizer, Rule};
 pub use step::{Objective, Rows, Step, Term};
 
+use self::state::State;
 use crate::files::checkpoint::Checkpoint;
 use crate::model::Trained;
 use crate::setup::Setup;
@@ -22,18 +22,6 @@ use crate::weights::{Parameter, Role, Weights};
 
 /// Epoch `n` draws from this stream plus `n`, so that a resumed fit sees the same batches.
 const FIRST_EPOCH_STREAM: u64 = 1;
-
-/// Everything that changes as training goes on.
-#[derive(Serialize, Deserialize)]
-struct State {
-    epochs_done: usize,
-    weights: Weights,
-    /// The optimiser's velocities or moments.
-    memory: Weights,
-    /// The weights at the end of the warm-up, if the objective keeps them.
-    source_weights: Option<Weights>,
-    curves: Vec<Curve>,
-}
 
 /// `count` of the rows from `first` on, in random order. No row repeats until all have been drawn.
 fn draw(first: usize, rows: usize, count: usize, rng: &mut Rng) -> Vec<usize> {
@@ -46,12 +34,12 @@ fn draw(first: usize, rows: usize, count: usize, rng: &mut Rng) -> Vec<usize> {
 
 impl Setup<'_> {
     /// Trains for the set number of epochs, and returns the network as of the last.
-    pub fn train(self, objective: &impl Objective) -> Result<Box<dyn Fitted>> {
+    pub fn train(self, objective: &impl Objective) -> Result<Trained> {
         // Inside the pool, handing half of an operation to another thread costs far less.
         rayon::scope(|_| self.train_in_pool(objective))
     }
 
-    fn train_in_pool(&self, objective: &impl Objective) -> Result<Box<dyn Fitted>> {
+    fn train_in_pool(&self, objective: &impl Objective) -> Result<Trained> {
         let (context, device) = (self.context, &self.device);
         let heads = objective.heads(self.network.classes).into_iter();
         let mut parameters = self.network.parameters();
@@ -67,9 +55,9 @@ impl Setup<'_> {
             curves: Vec::new(),
         };
 
-        let folder = Some(self.settings.text("checkpoint")).filter(|folder| *folder != "none");
+        let folder = Some(self.settings.checkpoint.as_str()).filter(|folder| *folder != "none");
         let open = |folder| {
-            Checkpoint::new(Path::new(folder), self.method, self.domains, self.settings, context.seed())
+            Checkpoint::new(Path::new(folder), self.method, self.domains, &self.identity, context.seed())
         };
         let mut checkpoint = folder.map(open).transpose()?;
         if let Some(saved) = checkpoint.as_ref().and_then(|checkpoint| checkpoint.load::<State>(context)) {
@@ -100,7 +88,7 @@ impl Setup<'_> {
             target,
         );
         checkpoint.into_iter().for_each(Checkpoint::discard);
-        Ok(Box::new(model))
+        Ok(model)
     }
 
     fn epoch(&self, objective: &impl Objective, parameters: &[Parameter], state: &mut State) -> Result<()> {

@@ -4,7 +4,7 @@ use transom_core::Domain;
 use transom_linalg::random::Rng;
 use transom_linalg::{Matrix, rows};
 
-use super::State;
+use super::state::State;
 use crate::losses::cross_entropy;
 use crate::network::{Embedding, Head, Measured, Mode, Pass, running};
 use crate::setup::Setup;

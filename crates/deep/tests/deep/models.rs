@@ -31,9 +31,15 @@ fn a_loaded_model_gives_each_row_alone_what_it_had_in_a_batch() {
         let loaded = (method.load)(&model.to_bytes().unwrap()).unwrap();
         loaded.check(target.ncols(), 3).unwrap();
         assert!(loaded.check(target.ncols() + 1, 3).is_err() && loaded.check(target.ncols(), 4).is_err());
-        let (scores, features) = (model.probabilities(target), model.transform(target, Domain::Source));
+        let (scores, features) =
+            (model.outputs(target, Domain::Target), model.transform(target, Domain::Source));
         for row in [0, 5].map(|index| s![index..=index, ..]) {
-            assert_eq!(loaded.probabilities(target.slice(row)), scores.slice(row), "{}", method.name);
+            assert_eq!(
+                loaded.outputs(target.slice(row), Domain::Target),
+                scores.slice(row),
+                "{}",
+                method.name
+            );
             assert_eq!(
                 loaded.transform(target.slice(row), Domain::Source),
                 features.slice(row),
@@ -51,7 +57,7 @@ fn stored_models_still_predict_the_same() {
         model.check(task.domains.shape().features, 3).unwrap();
         let expected =
             transom_io::read_array(stored(&format!("{}.npy", method.name)).to_str().unwrap()).unwrap();
-        let gaps = expected.into_numbers().unwrap() - model.probabilities(task.domains.target());
+        let gaps = expected.into_numbers().unwrap() - model.outputs(task.domains.target(), Domain::Target);
         assert!(gaps.iter().all(|gap| gap.abs() < 1e-4), "{}", method.name);
     }
 }
@@ -63,7 +69,7 @@ fn no_damaged_byte_makes_a_model_panic() {
         let mut damaged = bytes.clone();
         damaged[index] = value;
         if let Some(model) = (A_DADA.load)(&damaged).ok().filter(|model| model.check(9, 3).is_ok()) {
-            assert_eq!(model.probabilities(task.domains.target().slice(s![..2, ..])).dim(), (2, 3));
+            assert_eq!(model.outputs(task.domains.target().slice(s![..2, ..]), Domain::Target).dim(), (2, 3));
         }
     }
 }
@@ -77,7 +83,7 @@ fn store_missing_models() {
             let model = task.fit(method, &settings);
             transom_io::write_matrix(
                 path.with_extension("npy"),
-                model.probabilities(task.domains.target()).view(),
+                model.outputs(task.domains.target(), Domain::Target).view(),
                 None,
                 None,
             )

@@ -21,8 +21,14 @@ fn task(source: &str, target: &str) -> Task {
     let [source, target] = [source, target].map(|spec| read_table(&in_data(spec), &Hint::default()).unwrap());
     let [labels, truth] = [source.labels, target.labels].map(Option::unwrap);
     assert_eq!(labels.names, truth.names);
-    let [labels, truth] = [labels, truth].map(|labels| labels.codes.into_iter().flatten().collect());
-    Task { domains: Domains::new(source.numbers.stack(&target.numbers).into_dense(), labels).unwrap(), truth }
+    let [labels, truth]: [Vec<usize>; 2] =
+        [labels, truth].map(|labels| labels.codes.into_iter().flatten().collect());
+    Task {
+        domains: Domains::new(source.numbers.stack(&target.numbers).into_dense(), labels)
+            .unwrap()
+            .with_samples(source.samples),
+        truth,
+    }
 }
 
 /// Chance is 11%.

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use safetensors::Dtype;
 use safetensors::tensor::TensorView;
-use transom_core::{Context, Domains, Fitted, Method, Result, photo};
+use transom_core::{Context, Domain, Domains, Fitted, Method, Result, Samples, photo};
 use transom_linalg::{Matrix, random, rows};
 
 pub fn stored(name: &str) -> PathBuf {
@@ -47,7 +47,7 @@ impl Task {
             let colour = |i: usize| if i % 3 == row % 3 { 250 - 5 * row } else { i / 3 % (40 + row) } as u8;
             photo::pack(&(0..6 * photo::WIDTH).map(colour).collect::<Vec<_>>(), out);
         });
-        Self { domains: Domains::new(rows, truth.clone()).unwrap(), truth }
+        Self { domains: Domains::new(rows, truth.clone()).unwrap().with_samples(Samples::Photos), truth }
     }
 
     /// `settings` are `name=value` pairs with commas between.
@@ -65,7 +65,7 @@ impl Task {
     }
 
     pub fn accuracy(&self, model: &dyn Fitted) -> f64 {
-        let predicted = rows::argmax(model.probabilities(self.domains.target()).view());
+        let predicted = rows::argmax(model.outputs(self.domains.target(), Domain::Target).view());
         predicted.iter().zip(&self.truth).filter(|(a, b)| a == b).count() as f64 / predicted.len() as f64
     }
 }

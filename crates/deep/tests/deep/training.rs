@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use transom_core::{Context, Domains, Error};
+use transom_core::{Context, Domain, Domains, Error};
 use transom_deep::methods::ALL;
 use transom_deep::methods::a_dada::A_DADA;
 use transom_deep::methods::baselines::{ADDA, DAN, SOURCE_ONLY};
@@ -77,7 +77,8 @@ fn degenerate_data_gives_finite_scores() {
     for rows in [Matrix::zeros((3, 40)), Matrix::from_elem((3, 40), 1e120), Matrix::eye(3)] {
         let task = Task { domains: Domains::new(rows, vec![0, 1]).unwrap(), truth: vec![] };
         for method in ALL {
-            let scores = task.fit(method, "epochs=6, width=16, batch=2").probabilities(task.domains.rows());
+            let scores =
+                task.fit(method, "epochs=6, width=16, batch=2").outputs(task.domains.rows(), Domain::Target);
             assert!(scores.outer_iter().all(|row| (row.sum() - 1.0).abs() < 1e-9), "{}", method.name);
         }
     }

@@ -70,11 +70,13 @@ pub fn choose(mut entries: Vec<Entry>, names: &[String], hint: &Hint) -> Result<
     } else if numbers.nrows() == numbers.ncols() && numbers.nrows() > 1 {
         notices.push(format!("'{name}' is square; its rows were taken for the samples"));
     }
-    let channels = match (&shape[..], axis) {
-        ([_, .., channels, _], Samples::LastAxis) | ([_, _, .., channels], _) => *channels,
-        _ => 1,
+    let samples = match (&shape[..], axis) {
+        ([_, .., channels, _], Samples::LastAxis) | ([_, _, .., channels], _) => {
+            transom_core::Samples::Windows { channels: *channels }
+        }
+        _ => transom_core::Samples::Table,
     };
-    Ok(Table { labels, channels, notices, ..Table::new("", numbers) })
+    Ok(Table { labels, samples, notices, ..Table::new("", numbers) })
 }
 
 fn listing(entries: &[Entry]) -> String {

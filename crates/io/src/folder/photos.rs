@@ -27,7 +27,13 @@ pub fn read(members: &[Member]) -> Result<Table> {
             .map(|error| Error::input(format!("cannot read the photo: {error}")).at(member.path.display()))
     });
     fault.map_or_else(
-        || Ok(Table { labels: labels(members.iter()), ..Table::new("", Numbers::Dense(rows)) }),
+        || {
+            Ok(Table {
+                labels: labels(members.iter()),
+                samples: transom_core::Samples::Photos,
+                ..Table::new("", Numbers::Dense(rows))
+            })
+        },
         Err,
     )
 }

@@ -58,7 +58,12 @@ pub fn read(members: &[Member], selection: &Selection, hint: &Hint) -> Result<Ta
     let notices =
         vec![format!("{} was cut into {} windows of {size}", selection.path.display(), windows.len())];
     let labels = labels(windows.iter().map(|&(member, _)| member));
-    Ok(Table { labels, channels, notices, ..Table::new("", Numbers::Dense(rows)) })
+    Ok(Table {
+        labels,
+        samples: transom_core::Samples::Windows { channels },
+        notices,
+        ..Table::new("", Numbers::Dense(rows))
+    })
 }
 
 /// The signals whose names end in `names`, side by side. With no names: a file's one array, or a table's columns.

@@ -1,7 +1,48 @@
 //! Which classes a plot has room for.
 
-use crate::layout::{largest, reading_order};
+use transom::{Outcome, Task, Truth};
+
+use crate::layout::{largest, number, reading_order};
 use crate::plot::{Layer, Style};
+
+/// The groups that plots colour rows by: their classes, or the quarters of the labelled rows' values.
+pub struct Grouping {
+    /// What a group is called.
+    pub noun: &'static str,
+    pub names: Vec<String>,
+    pub labelled: Vec<usize>,
+    /// By the true label, or by the prediction where there is none.
+    pub target: Vec<usize>,
+}
+
+impl Grouping {
+    pub fn of(outcome: &Outcome) -> Self {
+        let (domains, truth, predictions) =
+            (outcome.prepared.domains(), outcome.truth.as_ref(), &outcome.predictions);
+        if domains.task() == Task::Classes {
+            let names = truth.map_or(outcome.model.classes(), Truth::names).to_vec();
+            let target = known_or(truth.map_or(&[], Truth::codes), &predictions.classes).collect();
+            return Self { noun: "class", names, labelled: domains.labels().to_vec(), target };
+        }
+        let mut sorted = domains.values().to_vec();
+        sorted.sort_by(f64::total_cmp);
+        let mut tops = [1, 2, 3].map(|quarter| sorted[quarter * (sorted.len() - 1) / 4]).to_vec();
+        tops.dedup();
+        let mut ranges: Vec<String> = tops.iter().map(|&top| format!("up to {}", number(top, 4))).collect();
+        ranges.extend(tops.last().map(|&top| format!("above {}", number(top, 4))));
+        let group = |value: f64| tops.partition_point(|&top| top < value);
+        Self {
+            noun: "value",
+            names: (1..).zip(ranges).map(|(index, range)| format!("{index}: {range}")).collect(),
+            labelled: domains.values().iter().copied().map(group).collect(),
+            target: known_or(truth.map_or(&[], Truth::values), &predictions.values).map(group).collect(),
+        }
+    }
+}
+
+fn known_or<T: Copy>(known: &[Option<T>], predicted: &[T]) -> impl Iterator<Item = T> {
+    predicted.iter().enumerate().map(|(row, &own)| known.get(row).copied().flatten().unwrap_or(own))
+}
 
 /// The classes that have a style of their own: all, or else the largest.
 pub struct Classes<'a> {

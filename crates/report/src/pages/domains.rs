@@ -1,11 +1,11 @@
 //! Both domains in two dimensions, before and after a fit.
 
 use ndarray::{CowArray, Ix2};
-use transom::{Context, Domain, Matrix, Numbers, Outcome, Result};
+use transom::{Context, Domain, Matrix, Numbers, Outcome, Result, Samples};
 use transom_core::photo;
 use transom_linalg::{random, rows};
 
-use super::classes::Classes;
+use super::classes::{Classes, Grouping};
 use crate::embedding::Embedding;
 use crate::plot::{Axis, Chart, Layer, Mark, Style};
 use crate::units::Units;
@@ -22,12 +22,19 @@ struct Sample {
     classes: Vec<usize>,
 }
 
-pub fn add(page: &mut Page, outcome: &Outcome, classes: &Classes, context: &Context) -> Result<()> {
+pub fn add(
+    page: &mut Page,
+    outcome: &Outcome,
+    grouping: &Grouping,
+    classes: &Classes,
+    context: &Context,
+) -> Result<()> {
     let (model, shape) = (&outcome.model, outcome.prepared.domains().shape());
-    let sample = Sample::new(outcome);
+    let sample = Sample::new(outcome, grouping);
+    let (photos, noun) = (shape.samples == Samples::Photos, grouping.noun);
     let rescaled = sample.target_scaled_as_source(outcome);
     let unadapted = rescaled.as_ref().unwrap_or(&sample.target);
-    let before = rows::stack(plain(&sample.source).view(), plain(unadapted).view());
+    let before = rows::stack(plain(&sample.source, photos).view(), plain(unadapted, photos).view());
     let after = rows::stack(
         model.fitted().transform(sample.source.view(), Domain::Source).view(),
         model.fitted().transform(sample.target.view(), Domain::Target).view(),
@@ -50,11 +57,11 @@ pub fn add(page: &mut Page, outcome: &Outcome, classes: &Classes, context: &Cont
     }
     page.paragraph(&format!(
         "Before is the preprocessed data{}. After is the model's output, in which the domains should mix and the \
-         classes should stay apart. By class, source rows are filled and target rows are hollow, in their {} class.{} \
+         classes should stay apart. By {noun}, source rows are filled and target rows are hollow, in their {} {noun}.{} \
          Point at a name in a legend to see it alone.",
         match rescaled {
             Some(_) => ", with both domains on the source's scale",
-            None if photo::are_photos(sample.source.view()) => ", as thumbnails",
+            None if photos => ", as thumbnails",
             None => "",
         },
         if outcome.truth.is_some() { "true (or, with no label, predicted)" } else { "predicted" },
@@ -65,15 +72,15 @@ pub fn add(page: &mut Page, outcome: &Outcome, classes: &Classes, context: &Cont
         let stages = [("Before", before), ("After", after)];
         page.show(stages.map(|(stage, points)| scatter(stage, "domain", method, sample.by_domain(points))));
         page.show(stages.map(|(stage, points)| {
-            scatter(stage, "class", method, sample.by_class(points, classes, method == TSNE))
+            scatter(stage, noun, method, sample.by_class(points, classes, method == TSNE))
         }));
     }
     Ok(())
 }
 
 /// The rows as measurements. Those of photos are packed, so their thumbnails stand in for them.
-fn plain(rows: &Matrix) -> CowArray<'_, f64, Ix2> {
-    if photo::are_photos(rows.view()) { photo::thumbnails(rows.view()).into() } else { rows.into() }
+fn plain(rows: &Matrix, photos: bool) -> CowArray<'_, f64, Ix2> {
+    if photos { photo::thumbnails(rows.view()).into() } else { rows.into() }
 }
 
 fn scatter(stage: &str, grouping: &str, method: &str, layers: Vec<Layer>) -> Plot {
@@ -82,24 +89,17 @@ fn scatter(stage: &str, grouping: &str, method: &str, layers: Vec<Layer>) -> Plo
 }
 
 impl Sample {
-    fn new(outcome: &Outcome) -> Self {
+    fn new(outcome: &Outcome, grouping: &Grouping) -> Self {
         let (domains, mut rng) = (outcome.prepared.domains(), random::rng(outcome.model.seed(), 0));
         let [source, target] = [domains.source(), domains.target()]
             .map(|rows| random::sample(rows.nrows(), PLOTTED_ROWS, &mut rng));
-        let target_class = |&row: &usize| {
-            outcome
-                .truth
-                .as_ref()
-                .and_then(|truth| truth.codes()[row])
-                .unwrap_or(outcome.predictions.classes[row])
-        };
         Self {
             source: rows::select(domains.source(), &source),
             target: rows::select(domains.target(), &target),
             classes: source
                 .iter()
-                .map(|&row| domains.labels()[row])
-                .chain(target.iter().map(target_class))
+                .map(|&row| grouping.labelled[row])
+                .chain(target.iter().map(|&row| grouping.target[row]))
                 .collect(),
         }
     }

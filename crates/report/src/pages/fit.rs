@@ -1,11 +1,11 @@
 //! The page of one fit.
 
-use transom::{Context, Curve, Matrix, Outcome, Result, Scores, Step, Truth};
+use transom::{Context, Curve, Matrix, Outcome, Result, Task, Truth};
 
-use super::classes::Classes;
-use super::{domains, rules, sot};
-use crate::layout::percent;
+use super::classes::{Classes, Grouping};
+use super::{domains, rules, sot, values};
 use crate::plot::{Axis, Band, Bars, Chart, Heatmap, Layer, Mark, Style};
+use crate::summary::fit_facts;
 use crate::{Page, Plot, Rules};
 
 /// The most points of a curve that are drawn.
@@ -26,13 +26,13 @@ const MEANINGS: [(&str, &str); 2] = [
 /// The report on a fit: its scores, both domains before and after, its rounds, and what the method found.
 pub fn fit_page(outcome: &Outcome, context: &Context) -> Result<Page> {
     let model = &outcome.model;
-    let names = outcome.truth.as_ref().map_or(model.classes(), Truth::names);
-    let classes = Classes::new(names, outcome.prepared.domains().labels());
+    let grouping = Grouping::of(outcome);
+    let classes = Classes::new(&grouping.names, &grouping.labelled);
     let mut page = Page::new(format!("A fit of {}", model.method().name));
     page.facts(&fit_facts(outcome));
     page.lines("Notes", model.notices());
     page.lines("What the fit found", &model.describe());
-    domains::add(&mut page, outcome, &classes, context)?;
+    domains::add(&mut page, outcome, &grouping, &classes, context)?;
 
     if !model.curves().is_empty() {
         let step = if transom::is_deep(model.method().name) { "epoch" } else { "round" };
@@ -46,6 +46,7 @@ pub fn fit_page(outcome: &Outcome, context: &Context) -> Result<Page> {
     }
     page.heading("Predictions");
     match &outcome.truth {
+        _ if model.task() == Task::Values => values::add(&mut page, outcome),
         Some(truth) => {
             page.paragraph(&format!(
                 "The target's labelled rows, by true and predicted class.{}",
@@ -68,35 +69,6 @@ pub fn fit_page(outcome: &Outcome, context: &Context) -> Result<Page> {
         sot::add(&mut page, found, &classes)?;
     }
     Ok(page)
-}
-
-/// The name and value of each headline fact about a fit.
-pub fn fit_facts(outcome: &Outcome) -> Vec<[String; 2]> {
-    let (model, shape) = (&outcome.model, outcome.prepared.domains().shape());
-    let data = format!(
-        "{} source rows, {} target rows, {} features, {} classes",
-        shape.source_rows,
-        shape.target_rows,
-        model.schema().features(),
-        shape.classes
-    );
-    let mut facts = vec![
-        ("Method", format!("{} {}", model.method().name, model.settings())),
-        ("Data", data),
-        ("Preprocessing", Step::names(model.preprocessor().steps()).join(", ")),
-        ("Fit time", format!("{:.3} s", outcome.fit_seconds)),
-    ];
-    if let Some(scores) = &outcome.scores {
-        let both = |of: fn(&Scores) -> f64| match &outcome.baseline {
-            Some(baseline) => format!("{} (no adaptation: {})", percent(of(scores)), percent(of(baseline))),
-            None => percent(of(scores)),
-        };
-        let partly = format!(" on the {} labelled rows", scores.rows);
-        let rows = if scores.rows < shape.target_rows { &partly } else { "" };
-        facts.push(("Accuracy", both(|scores| scores.accuracy) + rows));
-        facts.push(("Macro-F1", both(|scores| scores.macro_f1)));
-    }
-    facts.into_iter().map(|(name, value)| [name.to_owned(), value]).collect()
 }
 
 fn curve_plot(Curve { name, values }: &Curve, step: &str) -> Plot {

@@ -6,7 +6,8 @@ mod experiment;
 mod fit;
 mod rules;
 mod sot;
+mod values;
 
 pub use experiment::experiment_page;
-pub use fit::{fit_facts, fit_page};
+pub use fit::fit_page;
 pub use rules::rules_page;

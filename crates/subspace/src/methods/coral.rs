@@ -3,33 +3,53 @@
 
 use serde::{Deserialize, Serialize};
 use transom_core::{
-    Context, Domain, Domains, Fitted, Method, Principal, Range, Result, Setting, Settings, load, preprocess,
-    require,
+    Algorithm, Context, Domain, Domains, Fitted, Method, Principal, Range, Result, Setting, Shape, require,
+    settings,
 };
-use transom_eval::{Nearest, SEARCH};
+use transom_eval::{Nearest, SEARCH, SearchChoice};
 use transom_linalg::{Matrix, Vector, View, add_product, matmul, rows, symmetric_product};
 
+use crate::settings::ACCEPTS;
 use crate::{memory, shared};
 
 pub static CORAL: Method = Method {
-    name: "coral",
-    title: "CORAL",
-    summary: "Correlation alignment: gives the source the target's mean and covariance",
-    settings: &[
-        Setting::new(
-            "lambda",
+    accepts: ACCEPTS,
+    ..Method::new::<Coral>(
+        "coral",
+        "CORAL",
+        "Correlation alignment: gives the source the target's mean and covariance",
+    )
+};
+
+settings! {
+    struct Coral {
+        lambda: f64 = Setting::new(
             "1",
             Range::Real(1e-9, 1e9),
             "Added to each covariance's diagonal, in units of the mean variance",
         ),
-        SEARCH,
-    ],
-    seeded: false,
-    preprocess: preprocess::adapting,
-    memory: |shape, _| 2.0 * memory::of_order(shape, shape.features, shape.features),
-    fit,
-    load: load::<Coral>,
-};
+        search: SearchChoice = SEARCH,
+    }
+}
+
+impl Algorithm for Coral {
+    type Model = Recoloring;
+
+    fn memory(&self, shape: Shape) -> f64 {
+        2.0 * memory::of_order(shape, shape.features, shape.features)
+    }
+
+    fn fit(&self, domains: &Domains, context: &Context) -> Result<Recoloring> {
+        let features = domains.shape().features;
+        let (source, target) = shared::principals(domains, features)?;
+        let variance = (source.variances.sum() + target.variances.sum()) / (2 * features) as f64;
+        let ridge = self.lambda * variance;
+        let (whiten, color) = (Power::new(&source, ridge, -0.5), Power::new(&target, ridge, 0.5));
+        let moved = domains.map_labelled(|rows, domain| recolor(&whiten, &color, rows, domain));
+        let nearest = Nearest::fit(moved, domains.response(), self.search.on(domains, context));
+        Ok(Recoloring { whiten, color, nearest })
+    }
+}
 
 /// A power of `I + C/λ` as the identity plus a low-rank part, so that wide data needs no square matrix.
 #[derive(Debug, Serialize, Deserialize)]
@@ -57,14 +77,17 @@ impl Power {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-struct Coral {
+struct Recoloring {
     whiten: Power,
     color: Power,
     nearest: Nearest,
 }
 
-fn recolor(whiten: &Power, color: &Power, source: View) -> Matrix {
-    let (centered, (count, features)) = (rows::centered(source, &whiten.mean), source.dim());
+fn recolor(whiten: &Power, color: &Power, rows: View, domain: Domain) -> Matrix {
+    if domain == Domain::Target {
+        return rows.to_owned();
+    }
+    let (centered, (count, features)) = (rows::centered(rows, &whiten.mean), rows.dim());
     let ranks = whiten.gains.len() + color.gains.len();
     // With rows enough, making one square matrix of the two costs less than it saves.
     let moved = if features * (ranks + 2 * features + 2 * count) < 4 * ranks * count {
@@ -75,35 +98,17 @@ fn recolor(whiten: &Power, color: &Power, source: View) -> Matrix {
     moved + &color.mean
 }
 
-fn fit(domains: &Domains, settings: &Settings, context: &Context) -> Result<Box<dyn Fitted>> {
-    let features = domains.shape().features;
-    let (source, target) = shared::principals(domains, features)?;
-    let variance = (source.variances.sum() + target.variances.sum()) / (2 * features) as f64;
-    let ridge = settings.real("lambda") * variance;
-    let (whiten, color) = (Power::new(&source, ridge, -0.5), Power::new(&target, ridge, 0.5));
-    let nearest = Nearest::new(
-        recolor(&whiten, &color, domains.source()),
-        domains.labels().to_vec(),
-        domains.classes(),
-    );
-    Ok(Box::new(Coral {
-        whiten,
-        color,
-        nearest: nearest.with_search(transom_eval::search(domains, settings, context)),
-    }))
-}
-
-impl Fitted for Coral {
+impl Fitted for Recoloring {
     fn transform(&self, rows: View, domain: Domain) -> Matrix {
-        if domain == Domain::Source { recolor(&self.whiten, &self.color, rows) } else { rows.to_owned() }
+        recolor(&self.whiten, &self.color, rows, domain)
     }
 
-    fn probabilities(&self, rows: View) -> Matrix {
-        self.nearest.probabilities(rows)
+    fn outputs(&self, rows: View, domain: Domain) -> Matrix {
+        self.nearest.outputs(self.transform(rows, domain).view(), domain)
     }
 
-    fn classes(&self, rows: View) -> Vec<usize> {
-        self.nearest.classes(rows)
+    fn classes(&self, rows: View, domain: Domain) -> Vec<usize> {
+        self.nearest.classes(self.transform(rows, domain).view(), domain)
     }
 
     fn check(&self, features: usize, classes: usize) -> Result<()> {

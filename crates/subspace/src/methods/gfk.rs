@@ -1,30 +1,46 @@
 //! The geodesic flow kernel (Gong et al. 2012): inner products integrated over all subspaces on the path from the
 //! source's principal subspace to the target's. The kernel has rank `2 · dim`, so it is kept as a map.
 
-use transom_core::{Context, Domains, Method, Result, Settings, load, preprocess};
-use transom_eval::SEARCH;
+use transom_core::{Algorithm, Context, Domains, Given, Method, Result, Shape, settings};
+use transom_eval::{SEARCH, SearchChoice};
 use transom_linalg::{Matrix, Svd, matmul};
 
-use crate::settings::{DIM, UNIT};
+use crate::settings::{ACCEPTS, DIM, UNIT};
 use crate::{Affine, Projection, memory, shared};
 
 pub static GFK: Method = Method {
-    name: "gfk",
-    title: "GFK",
-    summary: "Geodesic flow kernel: averages over the subspaces between the source's and the target's",
-    settings: &[DIM.or("20"), UNIT, SEARCH],
-    seeded: false,
-    preprocess: preprocess::adapting,
-    memory: memory::linear,
-    fit: |domains, settings, context| {
-        Ok(Projection::linear(domains, flow(domains, settings, context)?, None, settings, context))
-    },
-    load: load::<Projection>,
+    accepts: ACCEPTS,
+    ..Method::new::<Gfk>(
+        "gfk",
+        "GFK",
+        "Geodesic flow kernel: averages over the subspaces between the source's and the target's",
+    )
 };
 
+settings! {
+    struct Gfk {
+        dim: Given<usize> = DIM.or("20"),
+        unit: Option<bool> = UNIT,
+        search: SearchChoice = SEARCH,
+    }
+}
+
+impl Algorithm for Gfk {
+    type Model = Projection;
+
+    fn memory(&self, shape: Shape) -> f64 {
+        memory::linear(shape, self.dim.value)
+    }
+
+    fn fit(&self, domains: &Domains, context: &Context) -> Result<Projection> {
+        let map = flow(domains, self.dim, context)?;
+        Ok(Projection::linear(domains, map, None, self.unit, self.search.on(domains, context)))
+    }
+}
+
 /// Centres rows and maps them by `W`, where `W Wᵀ = ∫ Φ(t) Φ(t)ᵀ dt` over the path `Φ`.
-pub(super) fn flow(domains: &Domains, settings: &Settings, context: &Context) -> Result<Affine> {
-    let (source, target) = shared::subspaces(domains, settings, context)?;
+pub(super) fn flow(domains: &Domains, dim: Given<usize>, context: &Context) -> Result<Affine> {
+    let (source, target) = shared::subspaces(domains, dim, context)?;
     let angles = Svd::new(matmul(source.basis.t(), target.basis.view()).view())?;
     let (starts, ends) =
         (matmul(source.basis.view(), angles.u.view()), matmul(target.basis.view(), angles.v.view()));

@@ -3,75 +3,139 @@
 //! Both keep the directions `a` of most variance for their discrepancy: `S a = w (λ I + Φᵀ M Φ) a`, where `M` is the
 //! MMD matrix of the domains (TCA), plus that of each class under the current pseudo-labels (JDA).
 
-use transom_core::{Context, Domains, Fitted, Method, Range, Result, Setting, Settings, load, preprocess};
-use transom_eval::SEARCH;
+use transom_core::{
+    Algorithm, Context, Domains, Given, Method, Range, Result, Setting, Shape, Work, settings,
+};
+use transom_eval::{SEARCH, SearchChoice};
 
 use crate::align::{Alignment, Mmd};
 use crate::pencil::Pencil;
-use crate::settings::{DIM, GAMMA, LANDMARKS, ROUNDS, UNIT};
+use crate::settings::{ACCEPTS, DIM, GAMMA, KernelChoice, LANDMARKS, ROUNDS, UNIT};
 use crate::{Projection, memory, shared};
 
 const LAMBDA: Setting = Setting::new(
-    "lambda",
     "auto",
     Range::Real(1e-9, 1e9),
     "Regularisation; smaller adapts more strongly; auto is 0.1 on rows of unit length, and grows with longer ones",
 );
-const KERNEL: Setting = Setting::new(
-    "kernel",
-    "primal",
-    Range::Choice(&["primal", "linear", "rbf"]),
-    "The kernel, or primal for none",
-);
+const KERNEL: Setting = Setting::new("primal", KernelChoice::CHOICES, "The kernel, or primal for none");
 
 pub static TCA: Method = Method {
-    name: "tca",
-    title: "TCA",
-    summary: "Transfer component analysis: a projection that brings the domains' means together",
-    settings: &[DIM, LAMBDA, KERNEL, GAMMA, LANDMARKS, UNIT, SEARCH],
-    fit: |domains, settings, context| fit(Mmd::Marginal, domains, settings, context),
-    ..JDA
+    accepts: ACCEPTS,
+    ..Method::new::<Tca>(
+        "tca",
+        "TCA",
+        "Transfer component analysis: a projection that brings the domains' means together",
+    )
 };
 
 pub static JDA: Method = Method {
-    name: "jda",
-    title: "JDA",
-    summary: "Joint distribution adaptation: brings the domains' means and each class's means together",
-    settings: &[DIM, LAMBDA, KERNEL, ROUNDS, GAMMA, LANDMARKS, UNIT, SEARCH],
-    seeded: false,
-    preprocess: preprocess::adapting,
-    memory: memory::by_kernel,
-    fit: |domains, settings, context| fit(Mmd::Joint, domains, settings, context),
-    load: load::<Projection>,
+    accepts: ACCEPTS,
+    ..Method::new::<Jda>(
+        "jda",
+        "JDA",
+        "Joint distribution adaptation: brings the domains' means and each class's means together",
+    )
 };
 
-fn fit(mmd: Mmd, domains: &Domains, settings: &Settings, context: &Context) -> Result<Box<dyn Fitted>> {
-    let (space, key) = shared::space(domains, settings, context)?;
-    let primal = settings.text("kernel") == "primal";
-    let pencil = domains.shared_by_rows(&format!("pencil of {key} {primal}"), || {
-        let (data, count) = (domains.rows(), domains.shape().rows());
-        match space.whole(data) {
-            _ if primal => Pencil::primal(space.scatter(data)),
-            Some(features) if 10 * features.ncols() >= 9 * count => Pencil::kernel(features),
-            _ => Pencil::dual(space.scatter(data), &space.mean, count),
-        }
-    })?;
-    let alignment = Alignment {
-        space: &space,
-        pencil: &pencil,
-        mmd,
-        weight: 1.0 / settings.optional_real(LAMBDA.name).map_or_else(|| lambda(domains, settings), Ok)?,
-        center: false,
-    };
-    Ok(Box::new(alignment.fit(domains, settings, context)?))
+settings! {
+    struct Tca {
+        dim: Given<usize> = DIM,
+        lambda: Option<f64> = LAMBDA,
+        kernel: KernelChoice = KERNEL,
+        gamma: Option<f64> = GAMMA,
+        landmarks: Option<usize> = LANDMARKS,
+        unit: Option<bool> = UNIT,
+        search: SearchChoice = SEARCH,
+    }
+}
+
+settings! {
+    struct Jda {
+        dim: Given<usize> = DIM,
+        lambda: Option<f64> = LAMBDA,
+        kernel: KernelChoice = KERNEL,
+        rounds: usize = ROUNDS,
+        gamma: Option<f64> = GAMMA,
+        landmarks: Option<usize> = LANDMARKS,
+        unit: Option<bool> = UNIT,
+        search: SearchChoice = SEARCH,
+    }
+}
+
+/// The pencil of the features under that key, in the primal form or the kernel's.
+#[derive(PartialEq)]
+struct PencilOf {
+    features: Option<shared::Rbf>,
+    primal: bool,
+}
+
+impl Work for PencilOf {
+    type Output = Pencil;
+}
+
+impl Algorithm for Tca {
+    type Model = Projection;
+
+    fn memory(&self, shape: Shape) -> f64 {
+        memory::by_kernel(shape, self.dim.value, self.kernel, self.landmarks)
+    }
+
+    fn fit(&self, domains: &Domains, context: &Context) -> Result<Projection> {
+        let Self { dim, lambda, kernel, gamma, landmarks, unit, search } = *self;
+        Jda { dim, lambda, kernel, rounds: 1, gamma, landmarks, unit, search }.align(
+            Mmd::Marginal,
+            domains,
+            context,
+        )
+    }
+}
+
+impl Algorithm for Jda {
+    type Model = Projection;
+
+    fn memory(&self, shape: Shape) -> f64 {
+        memory::by_kernel(shape, self.dim.value, self.kernel, self.landmarks)
+    }
+
+    fn fit(&self, domains: &Domains, context: &Context) -> Result<Projection> {
+        self.align(Mmd::Joint, domains, context)
+    }
+}
+
+impl Jda {
+    fn align(&self, mmd: Mmd, domains: &Domains, context: &Context) -> Result<Projection> {
+        let (space, features) = shared::space(domains, self.kernel, self.gamma, self.landmarks, context)?;
+        let primal = self.kernel == KernelChoice::Primal;
+        let pencil = domains.shared(PencilOf { features, primal }, || {
+            let (data, count) = (domains.rows(), domains.shape().rows());
+            match space.whole(data) {
+                _ if primal => Pencil::primal(space.scatter(data)),
+                Some(features) if 10 * features.ncols() >= 9 * count => Pencil::kernel(features),
+                _ => Pencil::dual(space.scatter(data), &space.mean, count),
+            }
+        })?;
+        let alignment = Alignment {
+            space: &space,
+            pencil: &pencil,
+            mmd,
+            weight: 1.0 / self.lambda.map_or_else(|| lambda(domains, self.kernel), Ok)?,
+            center: false,
+            dim: self.dim,
+            rounds: self.rounds,
+            unit: self.unit,
+            search: self.search.on(domains, context),
+        };
+        alignment.fit(domains, context)
+    }
 }
 
 /// What 0.1 is to rows of unit length.
-fn lambda(domains: &Domains, settings: &Settings) -> Result<f64> {
+fn lambda(domains: &Domains, kernel: KernelChoice) -> Result<f64> {
     Ok(0.1
-        * match settings.text("kernel") {
-            "primal" => shared::squared_length(domains)?,
-            "linear" => shared::squared_length(domains)?.powi(2),
-            _ => 1.0,
+        * match kernel {
+            KernelChoice::Primal => shared::squared_length(domains)?,
+            KernelChoice::Linear => shared::squared_length(domains)?.powi(2),
+            KernelChoice::Rbf => 1.0,
         })
 }

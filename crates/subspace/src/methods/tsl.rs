@@ -6,79 +6,91 @@
 
 use ndarray::{Axis, s};
 use transom_core::{
-    Context, Domains, Fitted, Method, Range, Result, Setting, Settings, load, mmd, preprocess,
+    Algorithm, Context, Domains, Given, Method, Range, Result, Setting, Shape, mmd, settings,
 };
-use transom_eval::SEARCH;
+use transom_eval::{SEARCH, SearchChoice};
 use transom_linalg::{Matrix, View, matmul, matmul_into, orthonormalize, random, rows, simd, sum_blocks};
 
-use crate::settings::{self, DIM, ROUNDS, UNIT};
+use crate::settings::{ACCEPTS, DIM, ROUNDS, UNIT, dimensions};
 use crate::{Kernel, Projection, memory, shared};
 
 /// The densities are estimated from no more rows of each domain than this.
 const DENSITY_ROWS: usize = 3000;
 
 pub static TSL: Method = Method {
-    name: "tsl",
-    title: "TSL",
-    summary: "Transfer subspace learning: moves the principal subspace so that the domains' densities agree",
-    settings: &[
-        DIM.or("30"),
-        Setting::new("lambda", "1", Range::Real(0.0, 1e9), "Weight of the divergence between the densities"),
-        Setting { help: "Steps of descent", ..ROUNDS.or("20") },
-        UNIT,
-        SEARCH,
-    ],
-    seeded: false,
-    preprocess: preprocess::adapting,
-    memory: memory::linear,
-    fit,
-    load: load::<Projection>,
+    accepts: ACCEPTS,
+    ..Method::new::<Tsl>(
+        "tsl",
+        "TSL",
+        "Transfer subspace learning: moves the principal subspace so that the domains' densities agree",
+    )
 };
 
-fn fit(domains: &Domains, settings: &Settings, context: &Context) -> Result<Box<dyn Fitted>> {
-    let (shape, lambda, rounds) = (domains.shape(), settings.real("lambda"), settings.count("rounds"));
-    let (span, principal) = shared::pooled(domains, settings.count("dim"))?;
-    settings::dim(settings, principal.basis.ncols(), context)?;
-    if shape.source_rows.max(shape.target_rows) > DENSITY_ROWS {
-        context.notice(format!(
-            "the densities are estimated from a sample of {DENSITY_ROWS} rows of each domain"
-        ));
+settings! {
+    struct Tsl {
+        dim: Given<usize> = DIM.or("30"),
+        lambda: f64 =
+            Setting::new("1", Range::Real(0.0, 1e9), "Weight of the divergence between the densities"),
+        rounds: usize = Setting { help: "Steps of descent", ..ROUNDS.or("20") },
+        unit: Option<bool> = UNIT,
+        search: SearchChoice = SEARCH,
     }
-    let mut chosen = random::sample(shape.source_rows, DENSITY_ROWS, &mut context.rng(0));
-    let source_rows = chosen.len();
-    chosen.extend(
-        random::sample(shape.target_rows, DENSITY_ROWS, &mut context.rng(1))
-            .iter()
-            .map(|row| row + shape.source_rows),
-    );
-    let data = rows::select(span.held(domains.rows()), &chosen) - &principal.mean;
-    let weights = mmd::marginal(source_rows, chosen.len() - source_rows);
+}
 
-    let start = matmul(data.view(), principal.basis.view());
-    let (gamma, variance) = (2.0 / Kernel::spread(start.view()), start.pow2().sum().max(f64::MIN_POSITIVE));
-    // The objective, and its gradient along the orthonormal bases.
-    let evaluate = |basis: &Matrix| {
-        let projected = matmul(data.view(), basis.view());
-        let (divergence, slope) = divergence(projected.view(), weights.view(), gamma);
-        let gradient = matmul(data.t(), (slope * lambda - &projected * (2.0 / variance)).view());
-        let tangent = &gradient - &matmul(basis.view(), matmul(basis.t(), gradient.view()).view());
-        (lambda * divergence - projected.pow2().sum() / variance, divergence, tangent)
-    };
-    let (mut basis, mut step) = (principal.basis.clone(), 1.0);
-    let (mut objective, mut shift, mut gradient) = evaluate(&basis);
-    for round in 0..rounds {
-        context.progress("descending", round, rounds)?;
-        context.record("shift", shift);
-        let trial = orthonormalize((&basis - &(&gradient * step)).view());
-        let result = evaluate(&trial);
-        if result.0 < objective {
-            (basis, step) = (trial, step * 1.5);
-            (objective, shift, gradient) = result;
-        } else {
-            step /= 3.0;
-        }
+impl Algorithm for Tsl {
+    type Model = Projection;
+
+    fn memory(&self, shape: Shape) -> f64 {
+        memory::linear(shape, self.dim.value)
     }
-    Ok(Projection::linear(domains, span.centered_map(domains.rows(), basis), None, settings, context))
+
+    fn fit(&self, domains: &Domains, context: &Context) -> Result<Projection> {
+        let (shape, lambda, rounds) = (domains.shape(), self.lambda, self.rounds);
+        let (span, principal) = shared::pooled(domains, self.dim.value)?;
+        dimensions(self.dim, principal.basis.ncols(), context)?;
+        if shape.labelled_rows().max(shape.target_rows) > DENSITY_ROWS {
+            context.notice(format!(
+                "the densities are estimated from a sample of {DENSITY_ROWS} rows of each domain"
+            ));
+        }
+        let mut chosen = random::sample(shape.labelled_rows(), DENSITY_ROWS, &mut context.rng(0));
+        let source_rows = chosen.len();
+        chosen.extend(
+            random::sample(shape.target_rows, DENSITY_ROWS, &mut context.rng(1))
+                .iter()
+                .map(|row| row + shape.labelled_rows()),
+        );
+        let data = rows::select(span.held(domains.rows()), &chosen) - &principal.mean;
+        let weights = mmd::marginal(source_rows, chosen.len() - source_rows);
+
+        let start = matmul(data.view(), principal.basis.view());
+        let (gamma, variance) =
+            (2.0 / Kernel::spread(start.view()), start.pow2().sum().max(f64::MIN_POSITIVE));
+        // The objective, and its gradient along the orthonormal bases.
+        let evaluate = |basis: &Matrix| {
+            let projected = matmul(data.view(), basis.view());
+            let (divergence, slope) = divergence(projected.view(), weights.view(), gamma);
+            let gradient = matmul(data.t(), (slope * lambda - &projected * (2.0 / variance)).view());
+            let tangent = &gradient - &matmul(basis.view(), matmul(basis.t(), gradient.view()).view());
+            (lambda * divergence - projected.pow2().sum() / variance, divergence, tangent)
+        };
+        let (mut basis, mut step) = (principal.basis.clone(), 1.0);
+        let (mut objective, mut shift, mut gradient) = evaluate(&basis);
+        for round in 0..rounds {
+            context.progress("descending", round, rounds)?;
+            context.record("shift", shift);
+            let trial = orthonormalize((&basis - &(&gradient * step)).view());
+            let result = evaluate(&trial);
+            if result.0 < objective {
+                (basis, step) = (trial, step * 1.5);
+                (objective, shift, gradient) = result;
+            } else {
+                step /= 3.0;
+            }
+        }
+        let search = self.search.on(domains, context);
+        Ok(Projection::linear(domains, span.centered_map(domains.rows(), basis), None, self.unit, search))
+    }
 }
 
 /// `Σ eᵢ eⱼ exp(−gamma ‖zᵢ − zⱼ‖²)` and its gradient in `z`, from the kernel's lower tiles, one at a time.

@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use transom_core::table::{Labels, Table};
+use transom_core::table::{Labels, Samples, Table};
+use transom_core::{Error, Result, did_you_mean};
 use transom_linalg::Numbers;
 
 pub fn has_header(table: &Table) -> bool {
@@ -41,6 +42,29 @@ pub fn find(table: &Table, wanted: &str) -> Option<usize> {
     let by_number = number.filter(|number| (1..=width).contains(number)).map(|number| number - 1);
     let respelled = || names(table).position(|name| Labels::loose_key(name) == Labels::loose_key(wanted));
     names(table).position(|name| name == wanted).or(by_number).or_else(respelled)
+}
+
+pub fn no_such_column(table: &Table, name: &str) -> Error {
+    let hint = if has_header(table) {
+        did_you_mean(name, names(table).filter(|name| !name.is_empty()))
+    } else {
+        format!("the columns have no names, so give first, last or a number up to {}", table.numbers.ncols())
+    };
+    Error::input(format!("there is no column '{name}'; {hint}")).at(&table.origin)
+}
+
+/// The cells of one column as labels. It is named as in [`ColumnChoices`](crate::ColumnChoices).
+pub fn column(table: &Table, name: &str) -> Result<Labels> {
+    find(table, name).map(|column| labels(table, column)).ok_or_else(|| no_such_column(table, name))
+}
+
+/// Refuses photos where the source has none, and the reverse. Windows may come as plain rows.
+pub fn require_samples(table: &Table, source: Samples) -> Result<()> {
+    match [table.samples, source].map(|samples| samples == Samples::Photos) {
+        [true, false] => Err(Error::input("it holds photos, and the source does not").at(&table.origin)),
+        [false, true] => Err(Error::input("it holds no photos, and the source does").at(&table.origin)),
+        _ => Ok(()),
+    }
 }
 
 /// A column's numbers, or its indices into [`levels`]. Missing cells are NaN.
@@ -109,6 +133,20 @@ impl Lookup {
             known.iter().enumerate().rev().map(|(index, name)| (key(name), index)).collect()
         };
         Self { exact: keyed(Labels::key), folded: keyed(Labels::loose_key) }
+    }
+
+    /// Each row's index into `classes`, to which the labels that it lacks are added.
+    pub fn codes(classes: &mut Vec<String>, labels: &Labels) -> Vec<Option<usize>> {
+        let (known, mut class_of) = (Self::new(classes), vec![None; labels.names.len()]);
+        let mut class = |code: usize| {
+            *class_of[code].get_or_insert_with(|| {
+                known.get(&labels.names[code]).unwrap_or_else(|| {
+                    classes.push(labels.names[code].clone());
+                    classes.len() - 1
+                })
+            })
+        };
+        labels.codes.iter().map(|code| code.map(&mut class)).collect()
     }
 
     pub fn get(&self, name: &str) -> Option<usize> {

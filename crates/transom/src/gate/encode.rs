@@ -8,7 +8,10 @@ use transom_core::table::Table;
 use transom_core::{Error, Result};
 use transom_linalg::{Csr, Numbers, rows};
 
-use super::{Lookup, Matching, Role, Schema, cells, survey};
+use super::cells::{self, Lookup};
+use super::matching::Matching;
+use super::schema::{Role, Schema};
+use super::survey;
 
 /// Counts of the cells that could not be taken as they were.
 #[derive(Debug, Default)]

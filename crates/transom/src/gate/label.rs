@@ -3,9 +3,11 @@
 use std::collections::HashSet;
 
 use transom_core::table::{Labels, Table};
-use transom_core::{Error, Result};
+use transom_core::{Error, Result, Task};
 
-use super::{cells, classes, no_such_column, survey};
+use super::cells::{self, no_such_column};
+use super::choices::ColumnChoices;
+use super::{response, survey};
 
 const USUAL_NAMES: [&str; 10] = [
     "label",
@@ -33,11 +35,11 @@ pub fn has_usual_name(table: &Table, column: usize) -> bool {
 pub fn find(
     source: &Table,
     target: &Table,
-    chosen: Option<&str>,
+    choices: &ColumnChoices,
     ignored: &[usize],
     notices: &mut Vec<String>,
 ) -> Result<(Option<usize>, Labels)> {
-    let column = match (chosen, &source.labels) {
+    let column = match (choices.label.as_deref(), &source.labels) {
         (Some(name), _) => cells::find(source, name).ok_or_else(|| no_such_column(source, name))?,
         (None, Some(labels)) => return Ok((None, labels.clone())),
         (None, None) if source.columns.is_empty() => {
@@ -49,7 +51,9 @@ pub fn find(
             let open = |column: &usize| !ignored.contains(column) && !survey::is_index(source, *column);
             let columns: Vec<usize> = (0..source.columns.len()).filter(open).collect();
             let evident = if cells::has_header(source) { by_name } else { by_position };
-            let column = evident(source, target, &columns).map_err(|error| error.at(&source.origin))?;
+            let plausible = if choices.task == Some(Task::Values) { holds_numbers } else { holds_classes };
+            let column =
+                evident(source, target, &columns, plausible).map_err(|error| error.at(&source.origin))?;
             if !has_usual_name(source, column) {
                 let title = cells::title(source, column);
                 notices.push(format!("{}: took column {title} for the labels", source.origin));
@@ -61,7 +65,7 @@ pub fn find(
 }
 
 /// The column with a usual name, or the one that only the source fills.
-fn by_name(source: &Table, target: &Table, columns: &[usize]) -> Result<usize> {
+fn by_name(source: &Table, target: &Table, columns: &[usize], plausible: Plausible) -> Result<usize> {
     let filled = cells::names(target).enumerate().filter(|(column, _)| !cells::is_empty(target, *column));
     let in_target: HashSet<String> = filled.map(|(_, name)| Labels::loose_key(name)).collect();
     let lacked = |column: usize| {
@@ -73,32 +77,31 @@ fn by_name(source: &Table, target: &Table, columns: &[usize]) -> Result<usize> {
         columns.iter().copied().filter(|&column| test(column)).collect()
     };
     let (usual, own) = (among(&|column| has_usual_name(source, column)), among(&lacked));
-    let own_classes: Vec<usize> =
-        own.iter().copied().filter(|&column| holds_classes(source, column)).collect();
+    let own_labels: Vec<usize> = own.iter().copied().filter(|&column| plausible(source, column)).collect();
     if let [column] = among(&|column| has_usual_name(source, column) && lacked(column))[..] {
         return Ok(column);
     }
-    match (&usual[..], &own[..], &own_classes[..]) {
+    match (&usual[..], &own[..], &own_labels[..]) {
         ([column], _, []) | ([], [column], _) | ([], _, [column]) => Ok(*column),
-        ([], [], _) => Err(unclear(source, &among(&|column| holds_classes(source, column)))),
+        ([], [], _) => Err(unclear(source, &among(&|column| plausible(source, column)))),
         (_, _, []) => {
             Err(unclear(source, &among(&|column| usual.contains(&column) || own.contains(&column))))
         }
         _ => {
-            let lacking = cells::list(own_classes.iter().map(|&column| cells::title(source, column)));
-            let candidates = among(&|column| usual.contains(&column) || own_classes.contains(&column));
+            let lacking = cells::list(own_labels.iter().map(|&column| cells::title(source, column)));
+            let candidates = among(&|column| usual.contains(&column) || own_labels.contains(&column));
             Err(Error::input(format!("{}; {} lacks {lacking}", unclear(source, &candidates), target.origin)))
         }
     }
 }
 
 /// With no header: the first or last column, if it is the only one of text or the only one with few values.
-fn by_position(source: &Table, target: &Table, columns: &[usize]) -> Result<usize> {
+fn by_position(source: &Table, target: &Table, columns: &[usize], plausible: Plausible) -> Result<usize> {
     let at_an_end = |column: &usize| [columns.first(), columns.last()].contains(&Some(column));
     // A target that is one column narrower shows that a label is there; otherwise every column competes.
     let narrower = target.numbers.ncols() + 1 == source.numbers.ncols();
     let competing = columns.iter().copied().filter(|column| !narrower || at_an_end(column));
-    let candidates: Vec<usize> = competing.filter(|&column| holds_classes(source, column)).collect();
+    let candidates: Vec<usize> = competing.filter(|&column| plausible(source, column)).collect();
     let text: Vec<usize> =
         candidates.iter().copied().filter(|&column| cells::levels(source, column).is_some()).collect();
     let text_in_target = target.columns.iter().any(|column| column.levels.is_some());
@@ -109,13 +112,20 @@ fn by_position(source: &Table, target: &Table, columns: &[usize]) -> Result<usiz
     }
 }
 
+/// Whether a column's cells could be the labels.
+type Plausible = fn(&Table, usize) -> bool;
+
+fn holds_numbers(table: &Table, column: usize) -> bool {
+    cells::levels(table, column).is_none()
+}
+
 /// Whether a column's cells could be classes: text or whole numbers, with several rows to a value.
 fn holds_classes(table: &Table, column: usize) -> bool {
     if cells::values(table, column).any(|value| value.is_finite() && value.fract() != 0.0) {
         return false;
     }
     let Labels { names, codes } = cells::labels(table, column);
-    names.len() >= 2 && names.len() <= (codes.len() / 2).max(5) && !classes::too_varied(&names, codes.len())
+    names.len() >= 2 && names.len() <= (codes.len() / 2).max(5) && !response::too_varied(&names, codes.len())
 }
 
 fn unclear(source: &Table, candidates: &[usize]) -> Error {

@@ -5,7 +5,8 @@ use std::collections::{HashMap, VecDeque};
 use transom_core::table::{Labels, Table};
 use transom_core::{Error, Result};
 
-use super::{Field, Role, Schema, cells, label, survey};
+use super::schema::{Field, Role, Schema};
+use super::{cells, label, survey};
 
 /// Where a table keeps each column of the schema.
 #[derive(Debug, Clone)]
@@ -14,6 +15,13 @@ pub struct Matching {
     pub columns: Vec<Option<usize>>,
     /// The column that holds labels.
     label: Option<usize>,
+}
+
+impl Schema {
+    /// The labels in a table of new rows, if it has a place for them.
+    pub fn labels_in(&self, table: &Table) -> Result<Option<Labels>> {
+        Ok(Matching::new(self, table, &[], &mut Vec::new())?.labels(table))
+    }
 }
 
 impl Matching {
@@ -29,6 +37,7 @@ impl Matching {
         ignored: &[String],
         notices: &mut Vec<String>,
     ) -> Result<Self> {
+        cells::require_samples(table, schema.samples())?;
         let mut notice = |text: String| notices.push(format!("{}: {text}", table.origin));
         let matching = if schema.has_names() && cells::has_header(table) {
             Self::by_name(schema, table, ignored, &mut notice)

@@ -1,20 +1,22 @@
 //! What a model remembers of the source's columns.
 
 use serde::{Deserialize, Serialize};
-use transom_core::table::{Labels, Table};
-use transom_core::{Domain, Result, require};
+use transom_core::table::{Samples, Table};
+use transom_core::{Domain, Feature, Result, Task, photo, require};
 use transom_io::{Hint, KnownColumn};
-
-use super::Matching;
 
 /// The source's columns, what each became, and the classes. Part of the model file format.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Schema {
     fields: Vec<Field>,
-    classes: Vec<String>,
+    #[serde(default)]
+    task: Task,
+    #[serde(default)]
+    samples: Samples,
+    pub(super) classes: Vec<String>,
     /// The source's format does not state its width, so later tables may have further columns.
     pub(super) open_ended: bool,
-    /// The source's rows that were left out for want of a label, from 0 and in rising order.
+    /// The source's rows that were left out for want of a label or of weight, from 0 and in rising order.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) unlabelled: Vec<usize>,
 }
@@ -54,8 +56,17 @@ impl Role {
 }
 
 impl Schema {
-    pub(super) fn new(fields: Vec<Field>, classes: Vec<String>, open_ended: bool) -> Self {
-        Self { fields, classes, open_ended, unlabelled: Vec::new() }
+    pub(super) fn new(fields: Vec<Field>, task: Task, classes: Vec<String>, source: &Table) -> Self {
+        let Table { samples, open_ended, .. } = *source;
+        Self { fields, task, samples, classes, open_ended, unlabelled: Vec::new() }
+    }
+
+    pub fn task(&self) -> Task {
+        self.task
+    }
+
+    pub fn samples(&self) -> Samples {
+        self.samples
     }
 
     /// Every column of the source, in order.
@@ -64,6 +75,7 @@ impl Schema {
     }
 
     /// The labels as the source spells them, in order of first appearance. Class indices point into this.
+    /// Classes that only the labelled target rows have come last. Values have none.
     pub fn classes(&self) -> &[String] {
         &self.classes
     }
@@ -75,18 +87,24 @@ impl Schema {
 
     /// The features before preprocessing: `name`, `name=level`, or `x7` for an unnamed seventh column.
     pub fn feature_names(&self) -> Vec<String> {
-        let mut names = Vec::new();
+        self.feature_list().into_iter().map(|feature| feature.name).collect()
+    }
+
+    pub(crate) fn feature_list(&self) -> Vec<Feature> {
+        let mut features = Vec::new();
         for (index, field) in self.fields.iter().enumerate() {
             let name = field.name.clone().unwrap_or_else(|| format!("x{}", index + 1));
             match &field.role {
-                Role::Number(_) => names.push(name),
+                Role::Number(_) => features.push(Feature { name, category: None }),
                 Role::Category { levels, .. } => {
-                    names.extend(levels.iter().map(|level| format!("{name}={level}")))
+                    let indicator =
+                        |level| Feature { name: format!("{name}={level}"), category: Some(index) };
+                    features.extend(levels.iter().map(indicator));
                 }
                 Role::Label | Role::Unused => {}
             }
         }
-        names
+        features
     }
 
     /// The number in the source's file of its labelled row `index`. The first row under the header is 1.
@@ -102,6 +120,12 @@ impl Schema {
     /// The name of the source's label column, if it had one.
     pub fn label_name(&self) -> Option<&str> {
         self.fields.iter().find(|field| field.role == Role::Label)?.name.as_deref()
+    }
+
+    /// The source's label column by its name, or else by its number from 1. `None` if labels came apart from the columns.
+    pub fn label_column(&self) -> Option<String> {
+        let column = self.fields.iter().position(|field| field.role == Role::Label)?;
+        Some(self.label_name().map_or_else(|| (column + 1).to_string(), str::to_owned))
     }
 
     /// For reading a file of new rows the way the source was read.
@@ -120,11 +144,6 @@ impl Schema {
         }
     }
 
-    /// The labels in a table of new rows, if it has a place for them.
-    pub fn labels_in(&self, table: &Table) -> Result<Option<Labels>> {
-        Ok(Matching::new(self, table, &[], &mut Vec::new())?.labels(table))
-    }
-
     pub(crate) fn has_categories(&self) -> bool {
         self.fields.iter().any(|field| matches!(field.role, Role::Category { .. }))
     }
@@ -137,6 +156,14 @@ impl Schema {
             Role::Label | Role::Unused => true,
         };
         require(self.features() > 0 && self.fields.iter().all(sound), "the list of columns")?;
-        require(!self.classes.is_empty(), "the list of classes")
+        require(self.classes.is_empty() == (self.task == Task::Values), "the list of classes")
+    }
+
+    /// Version 1 of the model file has no `samples`. Its photos show in their medians, which have bit 48 set.
+    pub(crate) fn upgrade_version_1(&mut self) {
+        let marked = |field: &Field| matches!(field.role, Role::Number(median) if median as u64 >> 48 == 1);
+        if self.fields.len() == photo::WIDTH && self.fields.iter().all(marked) {
+            self.samples = Samples::Photos;
+        }
     }
 }

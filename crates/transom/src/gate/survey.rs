@@ -4,7 +4,8 @@ use transom_core::table::Table;
 use transom_core::{Error, Result};
 use transom_linalg::{Numbers, column_medians, median};
 
-use super::{Field, Role, cells};
+use super::cells;
+use super::schema::{Field, Role};
 use crate::limits::MAX_LEVELS;
 
 /// Fewer rows than this can count upwards, or all differ, by chance.

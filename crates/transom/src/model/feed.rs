@@ -3,12 +3,40 @@
 use std::borrow::Cow;
 
 use transom_core::table::Table;
-use transom_core::{Context, Domain, Error, Result};
+use transom_core::{Context, Domain, Error, Result, Task};
 use transom_linalg::{Matrix, rows};
 
+use super::parts::Model;
+use super::predictions::Predictions;
 use super::scoring::{BLOCK, Place, blocks};
-use super::{Model, Predictions};
 use crate::gate::{Encoder, Matching, Repairs};
+
+impl Model {
+    /// Takes one input in several tables, as from a file that is read in pieces.
+    pub fn feed<'a>(&'a self, context: &'a Context) -> Feed<'a> {
+        Feed::new(self, context)
+    }
+
+    /// The class and confidence, or the value and expected error, of each row, taken as a target row.
+    pub fn predict(&self, rows: &Table, context: &Context) -> Result<Predictions> {
+        self.feed(context).predict(rows)
+    }
+
+    /// For each row, scores of [`Self::classes`] that sum to 1.
+    pub fn probabilities(&self, rows: &Table, context: &Context) -> Result<Matrix> {
+        self.feed(context).probabilities(rows)
+    }
+
+    /// The rows of one domain in the space where the domains have been brought together.
+    pub fn transform(&self, rows: &Table, domain: Domain, context: &Context) -> Result<Matrix> {
+        self.feed(context).transform(rows, domain)
+    }
+
+    /// The rows of one domain as [`Self::fitted`] takes them.
+    pub fn preprocess(&self, rows: &Table, domain: Domain, context: &Context) -> Result<Matrix> {
+        self.feed(context).preprocess(rows, domain)
+    }
+}
 
 /// One input on its way through a model, a table at a time.
 ///
@@ -16,37 +44,36 @@ use crate::gate::{Encoder, Matching, Repairs};
 pub struct Feed<'a> {
     model: &'a Model,
     context: &'a Context,
-    scaling: Domain,
+    domain: Domain,
     origin: String,
     repairs: Repairs,
 }
 
 impl<'a> Feed<'a> {
-    pub(super) fn new(model: &'a Model, context: &'a Context) -> Self {
-        Self { model, context, scaling: Domain::Target, origin: String::new(), repairs: Repairs::default() }
+    fn new(model: &'a Model, context: &'a Context) -> Self {
+        Self { model, context, domain: Domain::Target, origin: String::new(), repairs: Repairs::default() }
     }
 
-    /// Preprocesses the rows to predict by this domain's statistics, as for held-out source rows.
-    pub fn scaled_as(mut self, domain: Domain) -> Self {
-        self.scaling = domain;
+    /// Takes the rows to predict for rows of this domain, as for held-out source rows.
+    pub fn of_domain(mut self, domain: Domain) -> Self {
+        self.domain = domain;
         self
     }
 
     /// As [`Model::predict`].
     pub fn predict(&mut self, table: &Table) -> Result<Predictions> {
-        let (model, mut predictions) = (self.model, Predictions::default());
-        self.pass(Cow::Borrowed(table), self.scaling, |rows, place| {
-            predictions.extend(model.score(rows.view(), place)?.view());
-            Ok(())
+        let (model, domain, mut predictions) = (self.model, self.domain, Predictions::default());
+        self.pass(Cow::Borrowed(table), domain, |rows, place| {
+            model.predict_block(rows.view(), domain, place, &mut predictions)
         })?;
         Ok(predictions)
     }
 
     /// The classes of [`Self::predict`] without their confidence, which takes less time.
     pub fn classes(&mut self, table: Table) -> Result<Vec<usize>> {
-        let (model, mut classes) = (self.model, Vec::new());
-        self.pass(Cow::Owned(table), self.scaling, |rows, place| {
-            classes.extend(model.classify(rows.view(), place)?);
+        let (model, domain, mut classes) = (self.model, self.domain, Vec::new());
+        self.pass(Cow::Owned(table), domain, |rows, place| {
+            classes.extend(model.classify(rows.view(), domain, place)?);
             Ok(())
         })?;
         Ok(classes)
@@ -54,8 +81,9 @@ impl<'a> Feed<'a> {
 
     /// As [`Model::probabilities`].
     pub fn probabilities(&mut self, table: &Table) -> Result<Matrix> {
-        let fitted = self.model.fitted();
-        self.gather(table, self.scaling, |rows| fitted.probabilities(rows.view()))
+        self.model.require_task(Task::Classes)?;
+        let (fitted, domain) = (self.model.fitted(), self.domain);
+        self.gather(table, domain, |rows| fitted.outputs(rows.view(), domain))
     }
 
     /// As [`Model::transform`].

@@ -2,14 +2,15 @@
 
 use std::io::Read;
 use std::path::Path;
+use std::sync::Arc;
 
-use transom_core::{Error, Result, Stored};
+use transom_core::{Accepts, Error, Result, Stored, require};
 
-use super::{Model, Record};
+use super::parts::{Model, Record};
 
 const MAGIC: &[u8; 8] = b"\x89TRANSOM";
 /// Raised by any change that an earlier release would misread.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 impl Model {
     /// The model file's contents.
@@ -26,15 +27,19 @@ impl Model {
 
     /// Reads a model file's contents, and checks its parts against each other.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        let (record, fitted) = sections(bytes)?;
-        let record: Record = rmp_serde::from_slice(record)
+        let (version, record, fitted) = sections(bytes)?;
+        let mut record: Record = rmp_serde::from_slice(record)
             .map_err(|error| Error::input(format!("the model is damaged: {error}")))?;
-        let method =
-            crate::method(&record.method).map_err(|error| error.at("this build cannot use the model"))?;
+        if version == 1 {
+            Arc::make_mut(&mut record.schema).upgrade_version_1();
+        }
+        let method = crate::methods::method(&record.method)
+            .map_err(|error| error.at("this build cannot use the model"))?;
         let fitted = (method.load)(fitted)?;
         record.schema.check()?;
+        require(method.accepts(Accepts::task(record.schema.task())), "the task")?;
         fitted.check(record.preprocessor.check(record.schema.features())?, record.schema.classes().len())?;
-        Ok(Self { method, record, fitted })
+        Ok(Self::new(method, record, fitted))
     }
 
     /// Writes the model file, whole or not at all.
@@ -57,8 +62,8 @@ impl Model {
     }
 }
 
-/// The two sections of a whole and unchanged file.
-fn sections(bytes: &[u8]) -> Result<(&[u8], &[u8])> {
+/// The version and the two sections of a whole and unchanged file.
+fn sections(bytes: &[u8]) -> Result<(u32, &[u8], &[u8])> {
     let cut_off = || Error::input("the model is cut off");
     let rest = match bytes.strip_prefix(MAGIC) {
         Some(rest) => rest,
@@ -83,5 +88,5 @@ fn sections(bytes: &[u8]) -> Result<(&[u8], &[u8])> {
     if checksum != crc32fast::hash(&bytes[..bytes.len() - checksum.len()]).to_le_bytes() {
         return Err(Error::input("the model is damaged: its checksum does not match"));
     }
-    Ok((record, fitted))
+    Ok((version, record, fitted))
 }

@@ -1,11 +1,12 @@
-//! From blocks of preprocessed rows to classes, refusing rows that overflow.
+//! From blocks of preprocessed rows to predictions, refusing rows that overflow.
 
 use std::ops::Range;
 
-use transom_core::{Error, Result};
-use transom_linalg::{Matrix, View, rows, simd};
+use transom_core::{Domain, Error, Result, Task};
+use transom_linalg::{Matrix, View, rows};
 
-use super::{Model, Predictions};
+use super::parts::Model;
+use super::predictions::Predictions;
 
 /// Values past this overflow when squared and summed.
 const LARGEST: f64 = 1e150;
@@ -15,28 +16,36 @@ const MODEST: f64 = 1e12;
 pub(crate) const BLOCK: usize = 8192;
 
 impl Model {
-    pub(crate) fn score(&self, rows: View, place: Place) -> Result<Matrix> {
+    fn outputs(&self, rows: View, domain: Domain, place: Place) -> Result<Matrix> {
         place.refuse_overflow(rows)?;
-        let scores = self.fitted.probabilities(rows);
-        place.refuse_overflow(scores.view()).map(|()| scores)
+        let outputs = self.fitted().outputs(rows, domain);
+        place.refuse_overflow(outputs.view()).map(|()| outputs)
+    }
+
+    pub(crate) fn predict_block(
+        &self,
+        rows: View,
+        domain: Domain,
+        place: Place,
+        out: &mut Predictions,
+    ) -> Result<()> {
+        self.outputs(rows, domain, place).map(|outputs| out.extend(outputs.view(), self.task()))
     }
 
     /// Only scores can show an overflow, so large values take the long way.
-    pub(crate) fn classify(&self, rows: View, place: Place) -> Result<Vec<usize>> {
+    pub(crate) fn classify(&self, rows: View, domain: Domain, place: Place) -> Result<Vec<usize>> {
+        self.require_task(Task::Classes)?;
         if rows::largest(rows) < MODEST {
-            return Ok(self.fitted.classes(rows));
+            return Ok(self.fitted().classes(rows, domain));
         }
-        Ok(rows::argmax(self.score(rows, place)?.view()))
+        Ok(rows::argmax(self.outputs(rows, domain, place)?.view()))
     }
-}
 
-impl Predictions {
-    pub(crate) fn extend(&mut self, scores: View) {
-        let scores = scores.as_standard_layout();
-        for row in (0..scores.nrows()).map(|index| rows::row(scores.view(), index)) {
-            let class = simd::argmax(row);
-            self.classes.push(class);
-            self.confidence.push(row[class]);
+    /// Refuses to take the model for one of the other task.
+    pub fn require_task(&self, task: Task) -> Result<()> {
+        match self.task() {
+            own if own == task => Ok(()),
+            own => Err(Error::input(format!("the model predicts {own}, not {task}"))),
         }
     }
 }

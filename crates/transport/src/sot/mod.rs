@@ -7,13 +7,15 @@ mod model;
 mod substructures;
 
 use ndarray::{Axis, concatenate};
-use transom_cluster::Mixture;
-use transom_core::{Context, Domains, Fitted, Method, Range, Result, Setting, Settings, load, preprocess};
+use transom_cluster::Algorithm as Clusterer;
+use transom_core::{Algorithm, Context, Domains, Method, Range, Result, Setting, Shape, choices, settings};
 use transom_eval::Nearest;
 use transom_linalg::{Matrix, Vector, View, rows, simd};
 
 pub use model::{Sot, Substructure};
 
+use self::model::represent;
+use self::substructures::Sizing;
 use crate::adaptation::{self, ETA, LAMBDA, ROUNDS};
 use crate::{Plan, Problem};
 
@@ -23,101 +25,119 @@ const TOLERANCE: f64 = 1e-6;
 const DRIFT_SHARE: f64 = 0.2;
 
 pub static SOT: Method = Method {
-    name: "sot",
-    title: "SOT",
-    summary: "Substructural optimal transport: moves each class's clusters onto the target's clusters",
-    settings: &[
-        Setting::new(
-            "representation",
+    seeded: true,
+    ..Method::new::<SubstructureTransport>(
+        "sot",
+        "SOT",
+        "Substructural optimal transport: moves each class's clusters onto the target's clusters",
+    )
+};
+
+settings! {
+    struct SubstructureTransport {
+        representation: Representation = Setting::new(
             "centers",
-            Range::Choice(&["centers", "gaussians"]),
+            Representation::CHOICES,
             "Compare substructures by their centres, or by their centres and deviations",
         ),
-        Setting::new(
-            "clustering",
+        clustering: Clusterer = Setting::new(
             "diagonal",
-            Range::Choice(&["diagonal", "full", "kmeans"]),
+            Clusterer::CHOICES,
             "Gaussian mixtures with diagonal or full covariances, or k-means",
         ),
-        Setting::new(
-            "source_clusters",
-            "auto",
-            Range::Count(1, 1000),
-            "Substructures in each source class; auto asks BIC",
-        ),
-        Setting::new(
-            "target_clusters",
-            "auto",
-            Range::Count(1, 10_000),
-            "Substructures in the target; auto asks BIC",
-        ),
-        Setting::new(
-            "floor",
+        source_clusters: Option<usize> =
+            Setting::new("auto", Range::Count(1, 1000), "Substructures in each source class; auto asks BIC"),
+        target_clusters: Option<usize> =
+            Setting::new("auto", Range::Count(1, 10_000), "Substructures in the target; auto asks BIC"),
+        floor: f64 = Setting::new(
             "0.001",
             Range::Real(1e-12, 1e3),
             "Added to each cluster's variances, as a share of the mean variance",
         ),
-        Setting::new(
-            "target_weights",
+        target_weights: TargetWeights = Setting::new(
             "mixture",
-            Range::Choice(&["mixture", "uniform"]),
+            TargetWeights::CHOICES,
             "Weigh the target's substructures by their sizes, or equally as the paper does",
         ),
-        Setting::new(
-            "lambda1",
+        lambda1: f64 = Setting::new(
             "0.3",
             Range::Real(1e-6, 1e6),
             "Entropy of the source weights; more makes them more even",
         ),
-        LAMBDA,
-        ETA,
-        ROUNDS,
-        Setting::new(
-            "anchor",
+        lambda: f64 = LAMBDA,
+        eta: f64 = ETA,
+        rounds: usize = ROUNDS,
+        anchor: f64 = Setting::new(
             "0.25",
             Range::Real(0.0, 1e3),
             "Weight of where a source substructure came from, in labelling; 0 as in the paper",
         ),
-        Setting::new(
-            "sample",
+        sample: usize = Setting::new(
             "10000",
             Range::Count(10, 1_000_000_000),
             "Most rows of a domain that BIC's candidates are fitted to",
         ),
-    ],
-    seeded: true,
-    preprocess: preprocess::adapting,
-    memory: substructures::memory,
-    fit,
-    load: load::<Sot>,
-};
+    }
+}
 
-fn fit(domains: &Domains, settings: &Settings, context: &Context) -> Result<Box<dyn Fitted>> {
-    context.progress("substructures", 0, 1)?;
-    let found = substructures::find(domains, settings, context)?;
-    context.progress("substructures", 1, 1)?;
-    let classes = model::classes(&found.source);
-    let gaussians = settings.text("representation") == "gaussians";
-    let source = represent(found.source.iter().map(|class| &class.mixture), gaussians);
-    let target = represent([&found.target.mixture], gaussians);
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Representation {
+    Centers,
+    Gaussians,
+}
 
-    let costs = adaptation::costs(source.view(), target.view());
-    let target_weights = match settings.text("target_weights") {
-        "uniform" => vec![1.0 / target.nrows() as f64; target.nrows()],
-        _ => found.target.mixture.weights.to_vec(),
-    };
-    let weights = source_weights(costs.view(), &target_weights, settings.real("lambda1")).to_vec();
-    let problem = Problem::new(&weights, &target_weights, costs)?;
-    let plan = adaptation::plan(&problem, &classes, TOLERANCE, settings, context)?;
-    let scores = label(&source, classes, &target, &plan, settings.real("anchor"));
-    Ok(Box::new(Sot {
-        source: found.source.clone(),
-        target: found.target.clone(),
-        plan,
-        scores,
-        shifted: Default::default(),
-        form: Default::default(),
-    }))
+choices!(Representation { Centers = "centers", Gaussians = "gaussians" });
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum TargetWeights {
+    Mixture,
+    Uniform,
+}
+
+choices!(TargetWeights { Mixture = "mixture", Uniform = "uniform" });
+
+impl SubstructureTransport {
+    fn sizing(&self) -> Sizing {
+        let Self { clustering, source_clusters, target_clusters, floor, sample, .. } = *self;
+        Sizing { clustering, source_clusters, target_clusters, floor, sample }
+    }
+}
+
+impl Algorithm for SubstructureTransport {
+    type Model = Sot;
+
+    fn memory(&self, shape: Shape) -> f64 {
+        substructures::memory(shape, self.sizing())
+    }
+
+    fn fit(&self, domains: &Domains, context: &Context) -> Result<Sot> {
+        context.progress("substructures", 0, 1)?;
+        let found = substructures::find(domains, self.sizing(), context)?;
+        context.progress("substructures", 1, 1)?;
+        let classes = model::classes(&found.source);
+        let gaussians = self.representation == Representation::Gaussians;
+        let source = represent(found.source.iter().map(|class| &class.mixture), gaussians);
+        let target = represent([&found.target.mixture], gaussians);
+
+        let costs = adaptation::costs(source.view(), target.view());
+        let target_weights = match self.target_weights {
+            TargetWeights::Uniform => vec![1.0 / target.nrows() as f64; target.nrows()],
+            TargetWeights::Mixture => found.target.mixture.weights.to_vec(),
+        };
+        let weights = source_weights(costs.view(), &target_weights, self.lambda1).to_vec();
+        let problem = Problem::new(&weights, &target_weights, costs)?;
+        let plan =
+            adaptation::plan(&problem, &classes, TOLERANCE, self.lambda, self.eta, self.rounds, context)?;
+        let scores = label(&source, classes, &target, &plan, self.anchor);
+        Ok(Sot {
+            source: found.source.clone(),
+            target: found.target.clone(),
+            plan,
+            scores,
+            shifted: Default::default(),
+            form: Default::default(),
+        })
+    }
 }
 
 /// Class scores for each target substructure, by 1-NN among the mapped source substructures.
@@ -134,20 +154,6 @@ fn label(source: &Matrix, classes: Vec<usize>, target: &Matrix, plan: &Plan, anc
     let count = classes.last().map_or(0, |last| last + 1);
     let nearest = Nearest::new(anchored(&mapped, source), classes, count);
     nearest.probabilities(anchored(target, target).as_standard_layout().view())
-}
-
-/// A row for each substructure: its centre, and for `gaussians` then its deviations. Squared distances
-/// between the latter are squared Wasserstein distances between diagonal Gaussians.
-fn represent<'a>(mixtures: impl IntoIterator<Item = &'a Mixture>, gaussians: bool) -> Matrix {
-    let (mut values, mut count) = (Vec::new(), 0);
-    for mixture in mixtures {
-        for (mean, variances) in mixture.means.rows().into_iter().zip(mixture.variances.rows()) {
-            values.extend(mean);
-            values.extend(variances.iter().filter(|_| gaussians).map(|variance| variance.sqrt()));
-            count += 1;
-        }
-    }
-    Matrix::from_shape_vec((count, values.len() / count), values).expect("the mixtures have one width")
 }
 
 /// The row sums of the entropic plan whose only constraint is `target_weights`, in closed form: each target

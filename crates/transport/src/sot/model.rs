@@ -4,11 +4,10 @@ use std::sync::OnceLock;
 
 use ndarray::{ArrayView1, Axis, concatenate};
 use serde::{Deserialize, Serialize};
-use transom_cluster::{Clusters, Form};
+use transom_cluster::{Clusters, Form, Mixture};
 use transom_core::{Domain, Fitted, Result, require};
 use transom_linalg::{Matrix, Vector, View, matmul, rows, simd};
 
-use super::represent;
 use crate::Plan;
 
 /// New rows are taken this many at a time, so that their densities take little memory.
@@ -53,6 +52,20 @@ pub(super) fn classes(source: &[Clusters]) -> Vec<usize> {
         .enumerate()
         .flat_map(|(class, part)| std::iter::repeat_n(class, part.mixture.count()))
         .collect()
+}
+
+/// A row for each substructure: its centre, and for `gaussians` then its deviations. Squared distances
+/// between the latter are squared Wasserstein distances between diagonal Gaussians.
+pub(super) fn represent<'a>(mixtures: impl IntoIterator<Item = &'a Mixture>, gaussians: bool) -> Matrix {
+    let (mut values, mut count) = (Vec::new(), 0);
+    for mixture in mixtures {
+        for (mean, variances) in mixture.means.rows().into_iter().zip(mixture.variances.rows()) {
+            values.extend(mean);
+            values.extend(variances.iter().filter(|_| gaussians).map(|variance| variance.sqrt()));
+            count += 1;
+        }
+    }
+    Matrix::from_shape_vec((count, values.len() / count), values).expect("the mixtures have one width")
 }
 
 fn centers(source: &[Clusters]) -> Matrix {
@@ -158,7 +171,10 @@ impl Fitted for Sot {
 
     /// The prediction is the class of the row's substructure. The scores are the mean of that substructure's
     /// and the row's own, so that a row which strays towards another class is less sure than its fellows.
-    fn probabilities(&self, rows: View) -> Matrix {
+    fn outputs(&self, rows: View, domain: Domain) -> Matrix {
+        if domain == Domain::Source {
+            return self.outputs(self.transform(rows, domain).view(), Domain::Target);
+        }
         let (memberships, mut scores) = (self.target.mixture.assign(rows, &self.form), self.row_scores(rows));
         let shared = self.scores.as_standard_layout();
         rows::for_each(&mut scores, |i, scores| {
@@ -174,7 +190,10 @@ impl Fitted for Sot {
         scores
     }
 
-    fn classes(&self, rows: View) -> Vec<usize> {
+    fn classes(&self, rows: View, domain: Domain) -> Vec<usize> {
+        if domain == Domain::Source {
+            return self.classes(self.transform(rows, domain).view(), Domain::Target);
+        }
         let classes = rows::argmax(self.scores.view());
         self.target.mixture.assign(rows, &self.form).into_iter().map(|own| classes[own]).collect()
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use transom_cluster::em::Em;
 use transom_cluster::{Algorithm, Clustering, Clusters};
-use transom_core::{Context, Domains, Result, Settings, Shape};
+use transom_core::{Context, Domains, Result, Shape, Work};
 use transom_linalg::{View, rows};
 
 use crate::adaptation::class_members;
@@ -23,8 +23,27 @@ const MANY_FEATURES: usize = 64;
 const FEW: usize = 8;
 /// However many the classes, a class's sample may have this many rows.
 const CLASS_SAMPLE: usize = 1000;
+
 /// The settings that the substructures depend on.
-const SETTINGS: [&str; 5] = ["clustering", "source_clusters", "target_clusters", "floor", "sample"];
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Sizing {
+    pub clustering: Algorithm,
+    pub source_clusters: Option<usize>,
+    pub target_clusters: Option<usize>,
+    pub floor: f64,
+    pub sample: usize,
+}
+
+#[derive(PartialEq)]
+struct Clustered {
+    sizing: Sizing,
+    seed: u64,
+}
+
+impl Work for Clustered {
+    type Output = Substructures;
+    const USES_LABELS: bool = true;
+}
 
 pub(super) struct Substructures {
     pub(super) source: Vec<Clusters>,
@@ -32,25 +51,20 @@ pub(super) struct Substructures {
 }
 
 /// Clusters both domains. Fits that differ only in their transport share the work.
-pub(super) fn find(domains: &Domains, settings: &Settings, context: &Context) -> Result<Arc<Substructures>> {
-    let values: Vec<_> = settings.iter().filter(|(name, _)| SETTINGS.contains(name)).collect();
-    let key = format!("sot substructures {values:?} seed {}", context.seed());
-    let found = domains.shared(&key, || cluster(domains, settings, context))?;
+pub(super) fn find(domains: &Domains, settings: Sizing, context: &Context) -> Result<Arc<Substructures>> {
+    let found = domains.shared(Clustered { sizing: settings, seed: context.seed() }, || {
+        cluster(domains, settings, context)
+    })?;
     give_notices(&found, settings, context);
     Ok(found)
 }
 
-fn cluster(domains: &Domains, settings: &Settings, context: &Context) -> Result<Substructures> {
-    let algorithm = match settings.text("clustering") {
-        "full" => Algorithm::Full,
-        "kmeans" => Algorithm::KMeans,
-        _ => Algorithm::Diagonal,
-    };
+fn cluster(domains: &Domains, settings: Sizing, context: &Context) -> Result<Substructures> {
     let variance = |rows: View| rows::total_variance(rows) / rows.ncols() as f64;
-    let floor = settings.real("floor") * (variance(domains.source()) + variance(domains.target())) / 2.0;
+    let floor = settings.floor * (variance(domains.source()) + variance(domains.target())) / 2.0;
     let em = Em { floor: if floor.is_normal() { floor } else { 1.0 }, tolerance: 1e-3, rounds: 200 };
-    let sample = settings.count("sample");
-    let whole = Clustering { algorithm, em, sample };
+    let sample = settings.sample;
+    let whole = Clustering { algorithm: settings.clustering, em, sample };
     let class_sample = (sample / domains.classes()).max(CLASS_SAMPLE).min(sample);
     let per_class =
         if domains.source().nrows() > sample { Clustering { sample: class_sample, ..whole } } else { whole };
@@ -73,18 +87,16 @@ fn cluster(domains: &Domains, settings: &Settings, context: &Context) -> Result<
 }
 
 /// The sizes that BIC tries in a source class.
-fn class_sizes(settings: &Settings) -> Vec<usize> {
-    settings
-        .optional_count("source_clusters")
-        .map_or_else(|| (1..=MOST_PER_CLASS).collect(), |size| vec![size])
+fn class_sizes(settings: Sizing) -> Vec<usize> {
+    settings.source_clusters.map_or_else(|| (1..=MOST_PER_CLASS).collect(), |size| vec![size])
 }
 
 /// The sizes that BIC tries in the target, given how many substructures the `source` has: a geometric ladder.
 ///
 /// With fewer than the source, some would hold several classes. Where classes have many, the target needs more
 /// still, since without labels EM spends several on one cluster and merges others.
-fn target_sizes(shape: Shape, source: usize, settings: &Settings) -> Vec<usize> {
-    if let Some(size) = settings.optional_count("target_clusters") {
+fn target_sizes(shape: Shape, source: usize, settings: Sizing) -> Vec<usize> {
+    if let Some(size) = settings.target_clusters {
         return vec![size];
     }
     let top = (MOST_TARGET_PER_CLASS * shape.classes)
@@ -104,15 +116,15 @@ fn target_sizes(shape: Shape, source: usize, settings: &Settings) -> Vec<usize> 
         .collect()
 }
 
-fn give_notices(found: &Substructures, settings: &Settings, context: &Context) {
+fn give_notices(found: &Substructures, settings: Sizing, context: &Context) {
     let domains = [
-        ("a source class", "source_clusters", found.source.as_slice()),
-        ("the target", "target_clusters", std::slice::from_ref(&found.target)),
+        ("a source class", "source_clusters", settings.source_clusters, found.source.as_slice()),
+        ("the target", "target_clusters", settings.target_clusters, std::slice::from_ref(&found.target)),
     ];
     let mut samples = Vec::new();
-    for (place, setting, parts) in domains {
+    for (place, setting, wanted, parts) in domains {
         let fewest = parts.iter().map(|part| part.mixture.count()).min().unwrap_or(0);
-        if let Some(wanted) = settings.optional_count(setting).filter(|&wanted| fewest < wanted) {
+        if let Some(wanted) = wanted.filter(|&wanted| fewest < wanted) {
             context.notice(format!("{setting} is {wanted}, but {place} has rows for only {fewest}"));
         }
         if parts.iter().any(|part| !part.converged) {
@@ -123,7 +135,7 @@ fn give_notices(found: &Substructures, settings: &Settings, context: &Context) {
     if let [source, target] = samples[..]
         && (source.0 < source.1 || target.0 < target.1)
     {
-        let then = if settings.text("clustering") == "diagonal" { ", then refined on all rows" } else { "" };
+        let then = if settings.clustering == Algorithm::Diagonal { ", then refined on all rows" } else { "" };
         context.notice(format!(
             "substructures were found in a sample of {} of {} source rows and {} of {} target rows{then}; \
              the setting sample changes that",
@@ -133,12 +145,12 @@ fn give_notices(found: &Substructures, settings: &Settings, context: &Context) {
 }
 
 /// A copy of the source, the sample, the candidate mixtures, and the costs and two plans.
-pub(super) fn memory(shape: Shape, settings: &Settings) -> f64 {
+pub(super) fn memory(shape: Shape, settings: Sizing) -> f64 {
     let largest = |sizes: Vec<usize>| sizes.last().copied().unwrap_or(1);
     let source = (largest(class_sizes(settings)) * shape.classes).min(shape.source_rows) as f64;
     let target = largest(target_sizes(shape, 0, settings)).min(shape.target_rows) as f64;
-    let (features, sample) = (shape.features as f64, shape.target_rows.min(settings.count("sample")) as f64);
-    let component = features * if settings.text("clustering") == "full" { 4.0 * features } else { 20.0 };
+    let (features, sample) = (shape.features as f64, shape.target_rows.min(settings.sample) as f64);
+    let component = features * if settings.clustering == Algorithm::Full { 4.0 * features } else { 20.0 };
     let copies = (shape.source_rows as f64 + sample) * features;
     8.0 * (copies + (source + target) * component + 3.0 * source * target)
 }

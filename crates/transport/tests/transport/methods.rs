@@ -33,7 +33,7 @@ fn fit(method: &Method, domains: &Domains, settings: &[(&str, &str)]) -> (Box<dy
 }
 
 fn accuracy(model: &dyn Fitted, rows: View, truth: &[usize]) -> f64 {
-    let predictions = rows::argmax(model.probabilities(rows).view());
+    let predictions = rows::argmax(model.outputs(rows, Domain::Target).view());
     predictions.iter().zip(truth).filter(|(a, b)| a == b).count() as f64 / truth.len() as f64
 }
 
@@ -92,9 +92,14 @@ fn every_variant_labels_new_rows() {
         assert!(accuracy(&*model, new.view(), &truth) > 0.97, "{} {settings:?}", method.name);
 
         let loaded = (method.load)(&model.to_bytes().unwrap()).unwrap();
-        let (scores, moved) = (model.probabilities(new.view()), model.transform(new.view(), Domain::Source));
+        let (scores, moved) =
+            (model.outputs(new.view(), Domain::Target), model.transform(new.view(), Domain::Source));
         for one in [s![0..1, ..], s![299..300, ..]] {
-            assert_close(&loaded.probabilities(new.slice(one)), &scores.slice(one).to_owned(), 1e-9);
+            assert_close(
+                &loaded.outputs(new.slice(one), Domain::Target),
+                &scores.slice(one).to_owned(),
+                1e-9,
+            );
             assert_close(
                 &loaded.transform(new.slice(one), Domain::Source),
                 &moved.slice(one).to_owned(),
@@ -125,7 +130,7 @@ fn a_row_between_classes_is_less_sure_than_one_inside_its_class() {
     let mean = |cluster: usize| domains.target().slice(s![cluster..; 3, ..]).mean_axis(Axis(0)).unwrap();
     let probes =
         ndarray::stack![Axis(0), mean(2), 0.55 * mean(2) + 0.45 * mean(1), 0.55 * mean(2) + 0.45 * mean(0)];
-    let scores = fit(&SOT, &domains, &[]).0.probabilities(probes.view());
+    let scores = fit(&SOT, &domains, &[]).0.outputs(probes.view(), Domain::Target);
     let [inside, between @ ..] = [0, 1, 2].map(|probe| scores[[probe, 1]]);
     assert!(between.iter().all(|&score| 0.5 < score && score < inside), "{scores}");
     assert!(between[0].min(between[1]) < inside - 0.05, "{scores}");
@@ -163,7 +168,7 @@ fn degenerate_data_gives_finite_models() {
             assert_eq!(notices, [""; 0], "{} {:?}", method.name, domains.shape());
             assert!(
                 model
-                    .probabilities(domains.target())
+                    .outputs(domains.target(), Domain::Target)
                     .sum_axis(Axis(1))
                     .iter()
                     .all(|sum| (sum - 1.0).abs() < 1e-9)

@@ -1,6 +1,6 @@
 use ndarray::{Axis, concatenate};
 use transom_core::preprocess::{Preprocessor, Profile};
-use transom_core::{Context, Domains};
+use transom_core::{Context, Domain, Domains};
 use transom_eval::metrics::accuracy;
 use transom_io::{Hint, read_table};
 use transom_linalg::{Matrix, Numbers, rows};
@@ -31,7 +31,10 @@ fn sot_averages_81_between_dsads_and_uci_har_with_its_defaults() {
             let context = Context::new(seed);
             let model = (SOT.fit)(&domains, &SOT.configure(&[]).unwrap(), &context).unwrap();
             assert_eq!(context.take_notices(), [""; 0]);
-            accuracies.push(accuracy(&truth, &rows::argmax(model.probabilities(domains.target()).view())));
+            accuracies.push(accuracy(
+                &truth,
+                &rows::argmax(model.outputs(domains.target(), Domain::Target).view()),
+            ));
         }
     }
     assert!(accuracies.iter().sum::<f64>() / 6.0 >= 0.81, "{accuracies:?}");

@@ -4,14 +4,27 @@ use transom_core::table::{Column, Labels, Levels, Table};
 use transom_core::{Error, Result};
 use transom_linalg::{Csr, Numbers};
 
-/// The rows of `top` and then those of `below`. Named columns are matched by name.
-pub(crate) fn pool(mut top: Table, mut below: Table) -> Result<Table> {
+use super::cells;
+
+/// The rows of all `tables`, in order. Named columns are matched by name.
+pub fn all(tables: Vec<Table>) -> Result<Table> {
+    let pooled = tables.into_iter().map(Ok).reduce(|top, below| pool(top?, below?));
+    pooled.unwrap_or_else(|| Err(Error::input("there is no source")))
+}
+
+fn pool(mut top: Table, mut below: Table) -> Result<Table> {
     let clash =
         |why: String| Error::input(format!("cannot pool {} with {}: {why}", top.origin, below.origin));
     let (wide, other) = (top.numbers.ncols(), below.numbers.ncols());
     let fits = |table: &Table| table.open_ended || table.numbers.ncols() == wide.max(other);
     if !fits(&top) || !fits(&below) {
-        return Err(clash(format!("one has {wide} columns and the other {other}")));
+        let (longer, shorter) = if wide > other { (&top, &below) } else { (&below, &top) };
+        let lacked = cells::names(longer)
+            .filter(|name| cells::has_header(shorter) && cells::find(shorter, name).is_none());
+        return Err(clash(match cells::list(lacked.map(|name| format!("'{name}'"))) {
+            list if list.is_empty() => format!("one has {wide} columns and the other {other}"),
+            list => format!("{} lacks the column {list}", shorter.origin),
+        }));
     }
     if top.labels.is_some() != below.labels.is_some() || top.columns.len() != below.columns.len() {
         return Err(clash("they keep their labels or column names in different ways".to_owned()));
@@ -48,12 +61,14 @@ pub(crate) fn pool(mut top: Table, mut below: Table) -> Result<Table> {
 
 /// For each column of `top`, its position in `below`. Columns of one name keep their order.
 fn match_columns(top: &[Column], below: &[Column]) -> std::result::Result<Vec<usize>, String> {
+    let key = |column: &Column| column.name.as_deref().map(Labels::loose_key);
     let mut unused: std::collections::VecDeque<usize> = (0..below.len()).collect();
     let find = |(index, column): (usize, &Column)| {
         let name = column.name.clone().unwrap_or_else(|| (index + 1).to_string());
         let found = unused
             .iter()
             .position(|&other| below[other].name == column.name)
+            .or_else(|| unused.iter().position(|&other| key(&below[other]) == key(column)))
             .and_then(|at| unused.remove(at));
         match found {
             Some(other) if below[other].levels.is_some() == column.levels.is_some() => Ok(other),

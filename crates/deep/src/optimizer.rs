@@ -12,6 +12,8 @@ pub enum Rule {
     Adam,
 }
 
+transom_core::choices!(Rule { Sgd = "sgd", Adam = "adam" });
+
 #[derive(Debug, Clone, Copy)]
 pub struct Optimizer {
     pub rule: Rule,

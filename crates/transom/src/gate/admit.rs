@@ -1,0 +1,286 @@
+//! The order of the gate's checks.
+
+use std::collections::HashSet;
+
+use transom_core::table::{Labels, Samples, Table};
+use transom_core::{Error, Result, Supervision, Task};
+use transom_linalg::Numbers;
+
+use super::cells::{self, no_such_column};
+use super::choices::ColumnChoices;
+use super::encode::{Encoder, Repairs};
+use super::matching::Matching;
+use super::schema::{Field, Role, Schema};
+use super::training::Training;
+use super::{label, pool, response, survey, weights};
+use crate::limits::{MAX_COLUMNS, MAX_ROWS, require_memory};
+
+/// All that a fit may see.
+#[derive(Debug, Clone)]
+pub struct Admitted {
+    pub schema: Schema,
+    /// The labelled rows and then the target's.
+    pub stacked: Numbers,
+    pub supervision: Supervision,
+    pub notices: Vec<String>,
+}
+
+/// Checks the tables and turns them into features. The target's labels, if it has a place for them, come back apart.
+pub fn admit(
+    training: Training,
+    target: Table,
+    choices: &ColumnChoices,
+) -> Result<(Admitted, Option<Labels>)> {
+    check_tables(&training, &target)?;
+    let Training { sources, target: taught, domains, weights } = training;
+    let source = Source::new(sources, domains, weights, &target, choices)?;
+    let tables = [&source.table].into_iter().chain(&taught).chain([&target]);
+    let mut notices: Vec<String> = tables.flat_map(|table| table.notices.clone()).collect();
+    let (mut schema, rows, mut supervision) = source.read(&target, choices, &mut notices)?;
+
+    let mut parts = vec![(Matching::of_source(&schema, &source.table), source.table, rows)];
+    if let Some(table) = taught {
+        let matching = Matching::new(&schema, &table, &choices.ignore, &mut notices)?;
+        let rows = teach(&table, &matching, &mut schema, &mut supervision, &mut notices)?;
+        parts.push((matching, table, rows));
+    }
+    let matching = Matching::new(&schema, &target, &choices.ignore, &mut notices)?;
+    let (truth, rows) = (matching.labels(&target), (0..target.numbers.nrows()).collect());
+    parts.push((matching, target, rows));
+
+    let stacked = encode(parts, &schema, &mut notices)?;
+    if truth.is_some() && taught_rows_are_scored(&stacked, &supervision) {
+        notices.push("the labelled target rows are in the target too, so its scores are too good".to_owned());
+    }
+    Ok((Admitted { schema, stacked, supervision, notices }, truth))
+}
+
+/// All sources as one table, with what is known of its rows besides their labels.
+struct Source {
+    table: Table,
+    /// The columns that are neither features nor labels.
+    ignored: Vec<usize>,
+    domains: Vec<Option<usize>>,
+    weights: Option<Vec<f64>>,
+}
+
+impl Source {
+    fn new(
+        sources: Vec<Table>,
+        mut domains: Option<Labels>,
+        mut weights: Option<Vec<f64>>,
+        target: &Table,
+        choices: &ColumnChoices,
+    ) -> Result<Self> {
+        let by_table =
+            sources.iter().enumerate().map(|(index, table)| vec![Some(index); table.numbers.nrows()]);
+        let by_table: Vec<Option<usize>> = by_table.flatten().collect();
+        // Row numbers that start again in each table no longer count upwards once the tables are one.
+        let numbered = sources.len() > 1 && sources.iter().all(|table| survey::is_index(table, 0));
+        let mut table = pool::all(sources)?;
+        let mut ignored = ignored_columns(&table, target, &choices.ignore)?;
+        if numbered && !survey::is_index(&table, 0) {
+            table.notices.push(format!(
+                "{}: left out as an index or id: column {}",
+                table.origin,
+                cells::title(&table, 0)
+            ));
+            ignored.push(0);
+        }
+        let find = |name: &str| cells::find(&table, name).ok_or_else(|| no_such_column(&table, name));
+        let [label, domain, weight] = [&choices.label, &choices.domain, &choices.weight]
+            .map(|name| name.as_deref().map(find).transpose());
+        let (label, domain, weight) = (label?, domain?, weight?);
+        if let Some(column) = label.filter(|_| label == domain || label == weight) {
+            let fault = format!(
+                "column {} cannot be both the label and the domain or weight",
+                cells::title(&table, column)
+            );
+            return Err(Error::input(fault).at(&table.origin));
+        }
+        if let Some(column) = domain {
+            domains = Some(cells::labels(&table, column));
+        }
+        if let Some(column) = weight {
+            weights = Some(weights::in_column(&table, column)?);
+        }
+        ignored.extend(domain.into_iter().chain(weight));
+        let (domains, rows) = (domains.map_or(by_table, |labels| labels.codes), table.numbers.nrows());
+        for (count, what) in
+            [(domains.len(), "domains"), (weights.as_ref().map_or(rows, Vec::len), "weights")]
+        {
+            if count != rows {
+                return Err(
+                    Error::input(format!("there are {rows} rows but {count} {what}")).at(&table.origin)
+                );
+            }
+        }
+        Ok(Self { table, ignored, domains, weights })
+    }
+
+    /// The schema, the rows to learn from, and what is known of them.
+    fn read(
+        &self,
+        target: &Table,
+        choices: &ColumnChoices,
+        notices: &mut Vec<String>,
+    ) -> Result<(Schema, Vec<usize>, Supervision)> {
+        let Self { table, ignored, .. } = self;
+        let (column, labels) = label::find(table, target, choices, ignored, notices)?;
+        let mut rows = labelled_rows(table, &labels, notices);
+        let before = rows.len();
+        let weights =
+            self.weights.as_ref().filter(|_| before > 0).map(|all| weights::keep_weighty(all, &mut rows));
+        let weights = weights.transpose().map_err(|error| error.at(&table.origin))?;
+        notices.extend(left_out(table, before - rows.len(), "a weight of 0"));
+
+        let photos = (table.samples == Samples::Photos).then_some(Task::Classes);
+        let task = choices.task.or(photos).unwrap_or_else(|| response::evident_task(&labels));
+        let place =
+            column.map_or(String::new(), |column| format!(" in column {}", cells::title(table, column)));
+        let (response, classes) = response::read(&labels, &rows, task, choices.task.is_some())
+            .map_err(|error| error.at(format!("{}: the labels{place}", table.origin)))?;
+
+        let mut fields = survey::fields(table, &rows, column, ignored, notices)?;
+        if table.open_ended {
+            settle_width(&mut fields, table, target);
+        }
+        let mut schema = Schema::new(fields, task, classes, table);
+        schema.unlabelled = (0..labels.codes.len()).filter(|row| rows.binary_search(row).is_err()).collect();
+        if schema.features() == 0 {
+            return Err(Error::input("no column is left to be a feature").at(&table.origin));
+        }
+        let source_domains = self.domains_of(&rows);
+        Ok((schema, rows, Supervision { response, weights, source_domains }))
+    }
+
+    /// The domains of these rows, numbered in order of first appearance. Rows with none share one.
+    fn domains_of(&self, rows: &[usize]) -> Vec<usize> {
+        let slot = |row: &usize| self.domains[*row].map_or(0, |code| code + 1);
+        let (mut numbers, mut fresh) = (vec![None; rows.iter().map(slot).max().unwrap_or(0) + 1], 0..);
+        let number = |slot: usize| {
+            numbers[slot] = numbers[slot].or_else(|| fresh.next());
+            numbers[slot]
+        };
+        rows.iter().map(slot).filter_map(number).collect()
+    }
+}
+
+fn labelled_rows(table: &Table, labels: &Labels, notices: &mut Vec<String>) -> Vec<usize> {
+    let rows = response::labelled_rows(labels);
+    notices.extend(left_out(table, labels.codes.len() - rows.len(), "no label"));
+    rows
+}
+
+fn left_out(table: &Table, count: usize, with: &str) -> Option<String> {
+    (count > 0).then(|| format!("{}: left out {} with {with}", table.origin, cells::counted(count, "row")))
+}
+
+/// Takes in the labels of the target rows to learn from, and returns the rows that have one.
+fn teach(
+    table: &Table,
+    matching: &Matching,
+    schema: &mut Schema,
+    supervision: &mut Supervision,
+    notices: &mut Vec<String>,
+) -> Result<Vec<usize>> {
+    let labels = matching.labels(table).unwrap_or_default();
+    let (rows, known) = (labelled_rows(table, &labels, notices), schema.classes.len());
+    if rows.is_empty() {
+        let place = schema.label_name().map_or(String::new(), |name| format!(" in a column '{name}'"));
+        return Err(Error::input(format!("target rows to learn from need labels{place}")).at(&table.origin));
+    }
+    response::extend(&mut supervision.response, &mut schema.classes, &labels)
+        .map_err(|error| error.at(format!("{}: the labels", table.origin)))?;
+    if let Some(weights) = &mut supervision.weights {
+        weights.resize(supervision.response.rows(), 1.0);
+    }
+    if schema.classes.len() > known {
+        let new = cells::list(schema.classes[known..].iter().map(|name| format!("'{name}'")));
+        notices.push(format!("{}: it brings the class {new}, which the source lacks", table.origin));
+    }
+    Ok(rows)
+}
+
+/// The features of the listed rows of each table, one under another.
+fn encode(
+    parts: Vec<(Matching, Table, Vec<usize>)>,
+    schema: &Schema,
+    notices: &mut Vec<String>,
+) -> Result<Numbers> {
+    if parts.iter().all(|(_, table, _)| matches!(table.numbers, Numbers::Dense(_))) {
+        let (count, width) = (parts.iter().map(|(.., rows)| rows.len()).sum::<usize>(), schema.features());
+        let work = || format!("holding {count} rows of {width} features");
+        require_memory(8.0 * count as f64 * width as f64, work, "use fewer rows or columns")?;
+    }
+    let features = |(matching, table, rows): (Matching, Table, Vec<usize>)| -> Result<Numbers> {
+        let (mut repairs, origin) = (Repairs::default(), table.origin.clone());
+        let numbers = Encoder::new(schema, &table, &matching)?.consume(table, &rows, &mut repairs)?;
+        notices.extend(repairs.notices(&origin));
+        Ok(numbers)
+    };
+    let parts: Vec<Numbers> = parts.into_iter().map(features).collect::<Result<_>>()?;
+    Ok(parts.into_iter().reduce(|top, below| top.stack(&below)).expect("there are a source and a target"))
+}
+
+/// Whether every labelled target row recurs among the rows to predict.
+fn taught_rows_are_scored(stacked: &Numbers, supervision: &Supervision) -> bool {
+    let cells = |row: usize| {
+        let mut cells = Vec::new();
+        stacked.for_each_nonzero(row, |column, value| cells.push((column, value.to_bits())));
+        cells
+    };
+    let labelled = supervision.response.rows();
+    let mut unseen: HashSet<_> = (supervision.source_rows()..labelled).map(cells).collect();
+    !unseen.is_empty()
+        && (labelled..stacked.nrows()).any(|row| unseen.remove(&cells(row)) && unseen.is_empty())
+}
+
+/// An svmlight source states neither how many features there are nor whether they count from 0 or from 1.
+fn settle_width(fields: &mut Vec<Field>, source: &Table, target: &Table) {
+    let from_zero =
+        cells::uses_first_column(source) || (target.open_ended && cells::uses_first_column(target));
+    if let Some(first) = fields.first_mut().filter(|_| !from_zero) {
+        first.role = Role::Unused;
+    }
+    if target.open_ended || (from_zero && target.columns.is_empty()) {
+        fields
+            .resize(fields.len().max(target.numbers.ncols()), Field { name: None, role: Role::Number(0.0) });
+    }
+}
+
+/// The source's columns among `names`, each of which one of the tables must have.
+fn ignored_columns(source: &Table, target: &Table, names: &[String]) -> Result<Vec<usize>> {
+    let unknown = |name: &&String| cells::find(source, name).or(cells::find(target, name)).is_none();
+    match names.iter().find(unknown) {
+        Some(name) => Err(no_such_column(source, name)),
+        None => Ok(names.iter().filter_map(|name| cells::find(source, name)).collect()),
+    }
+}
+
+fn check_tables(training: &Training, target: &Table) -> Result<()> {
+    let first = training.sources.first().ok_or_else(|| Error::input("there is no source"))?;
+    let sources = training.sources.iter().map(|table| (table, "source"));
+    let mut total = 0;
+    for (table, domain) in
+        sources.chain(training.target.iter().chain([target]).map(|table| (table, "target")))
+    {
+        let (rows, columns) = (table.numbers.nrows(), table.numbers.ncols());
+        let labels = table.labels.as_ref().map_or(rows, |labels| labels.codes.len());
+        total += rows;
+        let fault = if rows == 0 {
+            format!("the {domain} has no rows")
+        } else if labels != rows {
+            format!("there are {rows} rows but {labels} labels")
+        } else if columns > MAX_COLUMNS {
+            format!("there are {columns} columns, and the limit is {MAX_COLUMNS}")
+        } else if total > MAX_ROWS {
+            format!("with it there are {total} rows, and the limit is {MAX_ROWS}")
+        } else {
+            cells::require_samples(table, first.samples)?;
+            continue;
+        };
+        return Err(Error::input(fault).at(&table.origin));
+    }
+    Ok(())
+}

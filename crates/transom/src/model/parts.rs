@@ -1,0 +1,117 @@
+//! What a model holds.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use transom_core::preprocess::{Preprocessor, Stage, Step};
+use transom_core::{Curve, Fitted, Method, Settings, Task};
+
+use super::predictions::Predictions;
+use crate::gate::Schema;
+
+/// All of a model but the method's own part. Its fields are part of the model file format.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Record {
+    pub method: String,
+    pub settings: Settings,
+    pub seed: u64,
+    pub schema: Arc<Schema>,
+    pub preprocessor: Arc<Preprocessor>,
+    pub notices: Vec<String>,
+    pub curves: Vec<Curve>,
+}
+
+/// The columns, the preprocessing and the fitted method. A row's result depends on that row alone.
+///
+/// Calls that take a table give their notices, such as the count of filled cells, to the context.
+#[derive(Debug)]
+pub struct Model {
+    method: &'static Method,
+    pub(super) record: Record,
+    fitted: Box<dyn Fitted>,
+}
+
+impl Model {
+    pub(crate) fn new(method: &'static Method, record: Record, fitted: Box<dyn Fitted>) -> Self {
+        Self { method, record, fitted }
+    }
+
+    pub fn method(&self) -> &'static Method {
+        self.method
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.record.settings
+    }
+
+    pub fn seed(&self) -> u64 {
+        self.record.seed
+    }
+
+    pub fn schema(&self) -> &Schema {
+        &self.record.schema
+    }
+
+    pub fn task(&self) -> Task {
+        self.schema().task()
+    }
+
+    pub fn preprocessor(&self) -> &Preprocessor {
+        &self.record.preprocessor
+    }
+
+    /// The method's own model, which takes preprocessed rows.
+    pub fn fitted(&self) -> &dyn Fitted {
+        &*self.fitted
+    }
+
+    /// What reading the data and fitting had to tell the user.
+    pub fn notices(&self) -> &[String] {
+        &self.record.notices
+    }
+
+    /// What the fit measured in each round.
+    pub fn curves(&self) -> &[Curve] {
+        &self.record.curves
+    }
+
+    /// The labels as the source spells them. A model of values has none.
+    pub fn classes(&self) -> &[String] {
+        self.schema().classes()
+    }
+
+    /// The label of each prediction.
+    pub fn labels<'a>(&'a self, predictions: &'a Predictions) -> impl Iterator<Item = &'a str> {
+        predictions.classes.iter().map(|&class| self.classes()[class].as_str())
+    }
+
+    /// The names of the preprocessed features: the schema's, or `pc1`, `pc2`, … after a projection.
+    pub fn feature_names(&self) -> Vec<String> {
+        let projection = self.preprocessor().stages().iter().rev().find_map(|stage| match stage {
+            Stage::Project(principal) => Some(principal.basis.ncols()),
+            _ => None,
+        });
+        match projection {
+            Some(count) => (1..=count).map(|index| format!("pc{index}")).collect(),
+            None => self.schema().feature_names(),
+        }
+    }
+
+    /// What the fit found, in plain words.
+    pub fn describe(&self) -> Vec<String> {
+        self.fitted.describe(&self.feature_names(), self.classes())
+    }
+
+    /// How it was made, as JSON.
+    pub fn summary(&self) -> serde_json::Value {
+        json!({
+            "method": self.method.name,
+            "task": self.task(),
+            "label": self.schema().label_column(),
+            "settings": self.settings().iter().map(|(name, value)| (name, json!(value))).collect::<serde_json::Value>(),
+            "preprocess": Step::names(self.preprocessor().steps()),
+            "seed": self.seed(),
+        })
+    }
+}

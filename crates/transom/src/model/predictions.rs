@@ -1,0 +1,84 @@
+//! What a model says of each row.
+
+use std::fmt;
+use std::str::FromStr;
+
+use transom_core::{Error, Result, Task};
+use transom_eval::stats::normal_half_width;
+use transom_linalg::{View, rows, simd};
+
+/// A class or a value for each row. The fields of the other task are empty.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Predictions {
+    /// Indices into [`Model::classes`](crate::Model::classes).
+    pub classes: Vec<usize>,
+    /// The score of the predicted class, from 0 to 1.
+    pub confidence: Vec<f64>,
+    pub values: Vec<f64>,
+    /// The root mean square error to expect of each value.
+    pub errors: Vec<f64>,
+}
+
+impl Predictions {
+    pub fn rows(&self) -> usize {
+        self.classes.len() + self.values.len()
+    }
+
+    /// For each value, the lower and upper end of an interval that is meant to hold the truth that often.
+    pub fn intervals(&self, coverage: Coverage) -> impl Iterator<Item = [f64; 2]> {
+        let z = normal_half_width(coverage.0);
+        self.values.iter().zip(&self.errors).map(move |(value, error)| [value - z * error, value + z * error])
+    }
+
+    pub(super) fn extend(&mut self, outputs: View, task: Task) {
+        let outputs = outputs.as_standard_layout();
+        for row in (0..outputs.nrows()).map(|index| rows::row(outputs.view(), index)) {
+            if task == Task::Values {
+                self.values.push(row[0]);
+                self.errors.push(row[1]);
+            } else {
+                let class = simd::argmax(row);
+                self.classes.push(class);
+                self.confidence.push(row[class]);
+            }
+        }
+    }
+}
+
+/// The share of true values that intervals are meant to hold. The default is 0.9.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Coverage(f64);
+
+impl Coverage {
+    pub fn new(share: f64) -> Result<Self> {
+        if share > 0.0 && share < 1.0 { Ok(Self(share)) } else { Err(Self::refusal(share)) }
+    }
+
+    pub fn share(self) -> f64 {
+        self.0
+    }
+
+    fn refusal(given: impl fmt::Display) -> Error {
+        Error::input(format!("coverage must lie between 0 and 1, as 0.9 does, and not be '{given}'"))
+    }
+}
+
+impl Default for Coverage {
+    fn default() -> Self {
+        Self(0.9)
+    }
+}
+
+impl FromStr for Coverage {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        Self::new(text.trim().parse().map_err(|_| Self::refusal(text))?)
+    }
+}
+
+impl fmt::Display for Coverage {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
