@@ -119,3 +119,38 @@ fn a_source_value_that_is_no_number_is_named() {
         folder.adapt("1nn", "--label yield").refused(&["source.csv", "'yield'", "row 7"]);
     }
 }
+
+#[test]
+fn an_experiment_ranks_values_by_their_error() {
+    let folder = pair();
+    folder.write("few.csv", measured(150, 0.2, 3).csv());
+    folder.write("classes.csv", Sheet::of(&noise(30, 3, 1)).csv());
+    let experiment = r#"
+        [data.plant]
+        label = "yield"
+        task = "values"
+        domains = { s = "source.csv", t = "target.csv", few = "few.csv" }
+        tasks = ["s-t", { name = "taught", source = "s", target = "t", target_train = "few" }]
+        [[method]]
+        name = "1nn"
+        [[method]]
+        name = "1nn"
+        label = "blurred"
+        preprocess = "pca:1"
+        grid = { search = ["auto", "exact"] }
+        select = ["circular", "importance-weighted", "oracle"]
+    "#;
+    folder.write("e.toml", experiment);
+    assert!(folder.run("run e.toml --out r").ok().stdout.contains("lower is better"));
+    let rows = Sheet::parse(&folder.text("r/results.csv"));
+    for (row, options) in [(0, ""), (4, "--target-train few.csv")] {
+        assert_eq!(rows.column("rmse")[row].parse().ok(), fit(&folder, "1nn", options).0["rmse"].as_f64());
+    }
+    let table = Sheet::parse(&folder.run("report r --format csv --report page.html").ok().stdout);
+    assert_eq!([&table.column("mean_rank")[2], &table.column("mean_rank")[5]], ["1", "2.5"]);
+    assert!(folder.text("page.html").contains("RMSE against time"));
+
+    let mixed = "[data.other]\ndomains = { a = 'classes.csv', b = 'classes.csv' }";
+    folder.write("e.toml", format!("{experiment}\n{mixed}"));
+    folder.run("run e.toml --out mixed").refused(&["classes and others values"]);
+}

@@ -5,12 +5,14 @@ import json
 
 import transom
 from support import ROOT, command
+from transom._api import METHODS
 from transom._declarations import stubs
 
 
 def test_each_method_has_a_documented_class() -> None:
     listed = json.loads(command("methods", "--json").stdout)
-    assert list(transom.methods()) == [method["name"] for method in listed]
+    for task, classes in [("classes", transom.methods()), ("values", transom.regressors())]:
+        assert list(classes) == [method["name"] for method in listed if task in method["accepts"]]
     for method in listed:
         estimator = getattr(transom, method["title"])
         parameters = list(inspect.signature(estimator).parameters.values())[:-3]
@@ -20,12 +22,12 @@ def test_each_method_has_a_documented_class() -> None:
 
 
 def test_no_setting_hides_a_method_or_a_common_parameter() -> None:
-    taken = {*dir(transom.Estimator), "preprocess", "random_state", "n_jobs"}
-    for estimator in transom.methods().values():
-        assert not taken & {parameter.name for parameter in estimator._method.settings.values()}
+    taken = {*dir(transom.Estimator), *dir(transom.Regressor), "preprocess", "random_state", "n_jobs"}
+    for method in METHODS.values():
+        assert not taken & {parameter.name for parameter in method.settings.values()}
 
 
 def test_the_stubs_are_up_to_date() -> None:
-    for name, text in stubs([estimator._method for estimator in transom.methods().values()]).items():
+    for name, text in stubs(list(METHODS.values())).items():
         stored = (ROOT / "crates" / "python" / "transom" / name).read_text(encoding="utf-8")
         assert stored == text, f"{name} is stale; run tests/refresh"

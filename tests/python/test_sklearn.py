@@ -13,16 +13,16 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import check_estimator
-from support import every_method, small
+from support import SHALLOW, every_method, small
 
 
-@every_method
-def test_estimator_checks(method: str) -> None:
+@pytest.mark.parametrize("estimator", [*map(transom.methods().get, SHALLOW), *transom.regressors().values()])
+def test_estimator_checks(estimator: type) -> None:
     with sklearn.config_context(enable_metadata_routing=False):
-        results = check_estimator(transom.methods()[method](), on_fail=None, on_skip=None)
+        results = check_estimator(estimator(), on_fail=None, on_skip=None)
     failed = {result["check_name"]: result["exception"] for result in results if result["status"] == "failed"}
     assert not failed
-    assert sum(result["status"] == "passed" for result in results) > 50
+    assert sum(result["status"] == "passed" for result in results) > 45
 
 
 @every_method

@@ -1,13 +1,15 @@
-//! Scores of a method's settings that need no target labels. Each is from 0 to 1, and higher is better.
+//! Scores of a method's settings that need no target labels. Higher is better: for classes each is from 0 to 1,
+//! and for values it is a root mean square error with a minus sign.
 
 use rand::seq::SliceRandom;
-use transom_core::{Context, Domain, Domains, Error, Fitted, Response, Result};
+use transom_core::{Context, Domain, Domains, Error, Fitted, Response, Result, Task};
 use transom_graph::Search;
-use transom_linalg::{Matrix, rows};
+use transom_linalg::{Matrix, View, rows};
 
-use crate::{metrics, nearest_labels};
+use crate::metrics::{self, Errors};
+use crate::nearest::nearest_labels;
 
-/// One source row in this many, of each class, is held out.
+/// One source row in this many, of each class if there are classes, is held out.
 const HELD_OUT: usize = 3;
 
 /// Circular validation: how much of the source's labelling comes back from the target's predicted labels.
@@ -19,31 +21,42 @@ pub struct Circular {
 }
 
 impl Circular {
-    /// The mean recall of the source's classes. `fit` runs the method with the settings that gave `predicted`.
+    /// The mean recall of the source's classes, or the error of its values. `fit` runs the method with the settings that gave `predicted`.
     pub fn score(
         &mut self,
         domains: &Domains,
-        predicted: &[usize],
+        predicted: &Response,
         fit: impl FnOnce(&Domains) -> Result<Box<dyn Fitted>>,
     ) -> Result<f64> {
-        let mut present = predicted.to_vec();
+        if predicted.task() == Task::Values {
+            let back = self.swapped(domains, predicted.clone())?;
+            return Ok(
+                -Errors::of(domains.values(), &values(&*fit(back)?, back.target(), Domain::Target)).rmse
+            );
+        }
+        let mut present = predicted.labels().to_vec();
         present.sort_unstable();
         present.dedup();
         let recovered = if let [only] = present[..] {
             vec![only; domains.labels().len()]
         } else {
-            let labels = predicted.iter().map(|class| present.partition_point(|other| other < class));
-            let labels = Response::of_classes(labels.collect());
-            let back = match self.back.take() {
-                Some(back) => back.relabel(labels)?,
-                None => domains.with_rows(rows::stack(domains.target(), domains.labelled()), labels)?,
-            };
-            let back = self.back.insert(back);
+            let labels =
+                predicted.labels().iter().map(|class| present.partition_point(|other| other < class));
+            let back = self.swapped(domains, Response::of_classes(labels.collect()))?;
             let classes = fit(back)?.classes(back.target(), Domain::Target);
             classes.into_iter().map(|class| present[class]).collect()
         };
         let scores = metrics::per_class(domains.labels(), &recovered, domains.classes());
         Ok(scores.iter().map(|class| class.recall).sum::<f64>() / scores.len() as f64)
+    }
+
+    /// The target under these labels as the source, and the labelled rows as the target.
+    fn swapped(&mut self, domains: &Domains, labels: Response) -> Result<&Domains> {
+        let back = match self.back.take() {
+            Some(back) => back.relabel(labels)?,
+            None => domains.with_rows(rows::stack(domains.target(), domains.labelled()), labels)?,
+        };
+        Ok(self.back.insert(back))
     }
 
     /// The swapped domains of the last score.
@@ -52,7 +65,11 @@ impl Circular {
     }
 }
 
-/// Importance-weighted validation: accuracy on held-out source rows, weighted to look like the target.
+fn values(model: &dyn Fitted, rows: View, domain: Domain) -> Vec<f64> {
+    model.outputs(rows, domain).column(0).to_vec()
+}
+
+/// Importance-weighted validation: accuracy or error on held-out source rows, weighted to look like the target.
 ///
 /// A held-out row weighs 1, plus 1 for each target row to which it is the nearest. That estimates the ratio of
 /// the two densities with no bandwidth to choose.
@@ -60,7 +77,7 @@ impl Circular {
 pub struct Holdout {
     kept: Domains,
     rows: Matrix,
-    labels: Vec<usize>,
+    labels: Response,
     weights: Vec<f64>,
 }
 
@@ -68,25 +85,27 @@ impl Holdout {
     pub fn new(domains: &Domains, context: &Context) -> Result<Self> {
         let mut order: Vec<usize> = (0..domains.source().nrows()).collect();
         order.shuffle(&mut context.rng(0));
-        let mut seen = vec![0usize; domains.classes()];
+        let mut seen = vec![0usize; domains.classes().max(1)];
         let (held, mut kept): (Vec<usize>, Vec<usize>) = order.into_iter().partition(|&row| {
-            let count = &mut seen[domains.labels()[row]];
+            let count = &mut seen[domains.labels().get(row).copied().unwrap_or(0)];
             *count += 1;
             count.is_multiple_of(HELD_OUT)
         });
         if held.is_empty() {
             return Err(Error::input(format!(
-                "validation needs a class with {HELD_OUT} source rows or more"
+                "validation needs {HELD_OUT} source rows or more, of one class if there are classes"
             )));
         }
         kept.sort_unstable();
         kept.extend(domains.source().nrows()..domains.labelled().nrows());
-        let (rows, labels) =
-            (rows::select(domains.rows(), &held), domains.response().select(&held).labels().to_vec());
+        let (rows, labels) = (rows::select(domains.rows(), &held), domains.response().select(&held));
 
         let (positions, mut weights): (Vec<usize>, _) = ((0..held.len()).collect(), vec![1.0; held.len()]);
         for nearest in nearest_labels(rows.view(), &positions, domains.target(), Search::Auto) {
             weights[nearest] += 1.0;
+        }
+        if let Some(given) = domains.weights() {
+            weights.iter_mut().zip(&held).for_each(|(weight, &row)| *weight *= given[row]);
         }
         let kept =
             domains.select(&kept, &Vec::from_iter(domains.labelled().nrows()..domains.rows().nrows()))?;
@@ -100,9 +119,21 @@ impl Holdout {
 
     /// The score of a model that was fitted to [`Self::domains`].
     pub fn score(&self, model: &dyn Fitted) -> f64 {
-        let predicted = model.classes(self.rows.view(), Domain::Source);
-        let right = (0..predicted.len()).filter(|&row| predicted[row] == self.labels[row]);
-        right.fold(0.0, |sum, row| sum + self.weights[row]) / self.weights.iter().sum::<f64>()
+        let mean = |of: &dyn Fn(usize) -> f64| {
+            let total =
+                self.weights.iter().enumerate().fold(0.0, |sum, (row, weight)| sum + weight * of(row));
+            total / self.weights.iter().sum::<f64>()
+        };
+        match &self.labels {
+            Response::Classes { labels, .. } => {
+                let predicted = model.classes(self.rows.view(), Domain::Source);
+                mean(&|row| f64::from(predicted[row] == labels[row]))
+            }
+            Response::Values(actual) => {
+                let predicted = values(model, self.rows.view(), Domain::Source);
+                -mean(&|row| (predicted[row] - actual[row]).powi(2)).sqrt()
+            }
+        }
     }
 }
 
@@ -128,7 +159,9 @@ mod tests {
     fn circular_validation_counts_the_classes_that_come_back() {
         let domains = line(&[1.0, 11.0, 21.0]);
         let mut circular = Circular::default();
-        let mut score = |predicted: [usize; 3]| circular.score(&domains, &predicted, nearest).unwrap();
+        let mut score = |predicted: [usize; 3]| {
+            circular.score(&domains, &Response::of_classes(predicted.into()), nearest).unwrap()
+        };
         assert_eq!(score([0, 1, 2]), 1.0);
         assert_eq!(score([0, 2, 2]), 2.0 / 3.0);
         assert_eq!(score([1, 1, 1]), 1.0 / 3.0);

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use serde_json::{Value, json};
-use transom::{ColumnChoices, Labels, Problem, Table, Truth};
+use transom::{Labels, Problem, Table, Training, Truth};
 use transom_core::{Error, Result, did_you_mean};
 use transom_io::{Hint, files_of, read_labels, read_table, split_spec};
 
@@ -31,7 +31,9 @@ struct Found {
 impl Inputs {
     pub fn find(tasks: &[Task], data: &Path) -> Result<Self> {
         let (mut inputs, mut absent) = (Self::default(), Vec::new());
-        for part in tasks.iter().flat_map(|task| task.sources.iter().chain([&task.target])) {
+        for part in
+            tasks.iter().flat_map(|task| task.sources.iter().chain([&task.target]).chain(&task.target_train))
+        {
             let key = (part.beside.clone(), part.file.clone());
             if inputs.files.contains_key(&key) {
                 continue;
@@ -70,7 +72,9 @@ impl Inputs {
         let part = |part: &Part| {
             json!([self.found(part).checksum, split_spec(&self.found(part).spec).1, part.filters])
         };
-        json!([task.sources.iter().map(part).collect::<Vec<_>>(), part(&task.target), set.label, set.ignore])
+        let (sources, train) =
+            (Vec::from_iter(task.sources.iter().map(part)), task.target_train.as_ref().map(part));
+        json!([sources, part(&task.target), train, format!("{:?}", set.columns)])
     }
 
     pub fn admit(&self, task: &Task, set: &DataSet) -> Result<(Problem, Truth)> {
@@ -83,12 +87,16 @@ impl Inputs {
         }
         let target = self.rows(&task.target, Hint::target_of(&sources[0]))?;
         let dividing = dividing_columns(task).filter(|column| transom::column(&sources[0], column).is_ok());
-        let choices = ColumnChoices {
-            label: set.label.clone(),
-            ignore: set.ignore.iter().chain(dividing).cloned().collect(),
-            ..ColumnChoices::default()
-        };
-        match transom::admit(sources, target, &choices).map_err(located)? {
+        let mut choices = set.columns.clone();
+        choices.ignore.extend(dividing.cloned());
+        let train = task
+            .target_train
+            .as_ref()
+            .map(|part| self.rows(part, Hint::target_of(&sources[0])))
+            .transpose()?;
+        match transom::admit(Training { target: train, ..sources.into() }, target, &choices)
+            .map_err(located)?
+        {
             (problem, Some(truth)) => Ok((problem, truth)),
             (_, None) => Err(located(Error::input(
                 "the target has no labels to score against; 'transom adapt' predicts an unlabelled target",

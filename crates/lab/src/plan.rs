@@ -11,6 +11,7 @@ use transom_core::{Error, Range, Result, Settings};
 use crate::experiment::{Steps, Variant};
 use crate::inputs::Inputs;
 use crate::stored::{Cell, Design, FORMAT, Shard, TaskName, VERSION};
+use crate::summary::one_kind;
 use crate::{Experiment, checksum, unreadable};
 
 const MOST_CELLS: usize = 1_000_000;
@@ -111,12 +112,14 @@ impl Plan {
 
     /// Reads the data of a shard's tasks and passes it through the gate, so that a fault shows before any fit.
     pub fn check(&self, shard: Shard) -> Result<()> {
-        let mut tasks = self
+        let tasks = self
             .experiment
             .tasks
             .iter()
             .filter(|task| self.groups(shard).any(|group| group.task == task.name));
-        tasks.try_for_each(|task| self.inputs.admit(task, &self.experiment.data[task.data]).map(drop))
+        let kinds = tasks
+            .map(|task| Ok(self.inputs.admit(task, &self.experiment.data[task.data])?.0.schema().task()));
+        one_kind(kinds.collect::<Result<Vec<_>>>()?).map(drop)
     }
 
     pub(crate) fn design(&self, shards: usize) -> Design {

@@ -4,15 +4,15 @@ use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Instant;
 
-use transom::{Numbers, Prepared, Problem, Truth};
+use transom::{Errors, Numbers, Prepared, Problem, Scores, Truth};
 use transom_core::preprocess::Step;
-use transom_core::{Context, Domains, Error, Result, Settings};
+use transom_core::{Context, Domains, Error, Response, Result, Settings, Task};
 use transom_eval::validation::{Circular, Holdout};
 
 use crate::experiment::Variant;
 use crate::lanes::{Lanes, side_by_side};
 use crate::plan::Fit;
-use crate::stored::{Measures, Outcome, Record, Selection, Validation};
+use crate::stored::{Figures, Measures, Outcome, Record, Selection, Validation};
 use crate::{Group, Plan, checksum};
 
 /// How many graphs and factorisations stay between fits: enough for several methods, but not a whole grid's.
@@ -82,7 +82,7 @@ pub(crate) struct Job<'a> {
 
 struct Found {
     measures: Measures,
-    predicted: Vec<usize>,
+    predicted: Response,
     notices: Vec<String>,
 }
 
@@ -154,14 +154,24 @@ impl Stage {
     fn fit(&self, job: &Job, truth: &Truth, lanes: usize, context: &Context) -> Result<Found> {
         let start = Instant::now();
         let model = self.prepared.fit(job.variant.method, job.settings, context)?;
-        let predicted = self.prepared.classify_target(&model, context)?;
+        let predicted = match model.task() {
+            Task::Classes => Response::of_classes(self.prepared.classify_target(&model, context)?),
+            Task::Values => Response::Values(self.prepared.predict_target(&model, context)?.values),
+        };
         let fit_seconds = self.seconds + start.elapsed().as_secs_f64() / lanes as f64;
-        let scores = truth.score(&predicted);
+        let (figures, listing) = match truth.errors(predicted.values()) {
+            Some(Errors { rmse, mae, r2, .. }) => {
+                (Figures::Values { rmse, mae, r2 }, format!("{:?}", predicted.values()))
+            }
+            None => {
+                let Scores { accuracy, macro_f1, .. } = truth.score(predicted.labels());
+                (Figures::Classes { accuracy, macro_f1 }, format!("{:?}", predicted.labels()))
+            }
+        };
         let measures = Measures {
-            accuracy: scores.accuracy,
-            macro_f1: scores.macro_f1,
+            figures,
             fit_seconds,
-            predictions: checksum::of_text(&format!("{predicted:?}"))[..16].to_owned(),
+            predictions: checksum::of_text(&listing)[..16].to_owned(),
             validations: BTreeMap::new(),
         };
         Ok(Found { measures, predicted, notices: model.notices().to_vec() })
@@ -171,7 +181,7 @@ impl Stage {
     fn validate(
         &mut self,
         job: &Job,
-        predicted: &[usize],
+        predicted: &Response,
         context: &Context,
     ) -> Result<BTreeMap<Selection, Validation>> {
         let mut validations = BTreeMap::new();

@@ -5,10 +5,10 @@ use std::fmt;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
-use transom_core::{Error, Result, did_you_mean};
+use transom_core::{Error, Result, Task, did_you_mean};
 
 /// The version of the stored results. A new field with a default leaves it as it is.
-pub const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 2;
 
 /// The release, and a fingerprint of the source that it was built from.
 pub const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "+", env!("TRANSOM_SOURCE"));
@@ -116,12 +116,37 @@ pub enum Outcome {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Measures {
-    pub accuracy: f64,
-    pub macro_f1: f64,
+    #[serde(flatten)]
+    pub figures: Figures,
     pub fit_seconds: f64,
-    /// A checksum of the predicted classes.
+    /// A checksum of the predictions.
     pub predictions: String,
     pub validations: BTreeMap<Selection, Validation>,
+}
+
+/// How well the target was predicted.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Figures {
+    Classes { accuracy: f64, macro_f1: f64 },
+    Values { rmse: f64, mae: f64, r2: f64 },
+}
+
+impl Figures {
+    pub fn task(self) -> Task {
+        if let Self::Classes { .. } = self { Task::Classes } else { Task::Values }
+    }
+
+    /// What methods are compared by: the accuracy, or the RMSE.
+    pub fn main(self) -> f64 {
+        let (Self::Classes { accuracy: main, .. } | Self::Values { rmse: main, .. }) = self;
+        main
+    }
+}
+
+/// A main figure on a scale where higher is better, and on which tasks in different units can be compared.
+pub(crate) fn merit(task: Task, main: f64) -> f64 {
+    if task == Task::Classes { main } else { -main.max(f64::MIN_POSITIVE).ln() }
 }
 
 /// A label-free score, and the time that it took.

@@ -2,15 +2,17 @@
 
 use std::collections::HashMap;
 
-use transom_core::{Error, Result, did_you_mean};
+use transom_core::{Error, Result, Task, did_you_mean};
 use transom_eval::stats::{mean_and_deviation, ranks, wilcoxon};
 
-use crate::stored::{Entry, Published, Selection, TaskName};
-use crate::{Results, Row};
+use crate::results::{Results, Row};
+use crate::stored::{Entry, Published, Selection, TaskName, merit};
 
 #[derive(Debug, Clone)]
 pub struct Summary {
     pub title: String,
+    /// What all the tasks predict.
+    pub kind: Task,
     pub tasks: Vec<TaskName>,
     pub series: Vec<Series>,
     /// The index of the series that the others are tested against.
@@ -30,18 +32,21 @@ pub struct Series {
     pub mean_rank: Option<f64>,
     /// Of the Wilcoxon test over tasks. An oracle has none.
     pub p_value: Option<f64>,
+    kind: Task,
     seeds: usize,
     /// For each task, a row for each seed that has one.
     rows: Vec<Vec<Row>>,
 }
 
-/// Means over seeds and tasks. Scores are from 0 to 1.
+/// Means over seeds and tasks.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Score {
-    pub accuracy: f64,
-    /// The accuracy's sample deviation over seeds.
+    /// The accuracy from 0 to 1, or for values the RMSE. Over tasks, whose units may differ, that has a geometric mean.
+    pub main: f64,
+    /// Its sample deviation over seeds.
     pub deviation: Option<f64>,
-    pub macro_f1: f64,
+    /// Macro-F1, or for values R².
+    pub second: f64,
     pub fit_seconds: f64,
 }
 
@@ -56,30 +61,37 @@ impl Series {
 
     /// The score on the tasks with these indices, unless a fit is missing or has failed.
     pub fn score(&self, tasks: &[usize]) -> Option<Score> {
-        let mean = |of: fn(&Row) -> Option<f64>| {
+        let mean = |of: fn(&Row) -> Option<f64>, geometric: bool| {
             let by_seed = (0..self.seeds).map(|seed| {
                 let values = tasks.iter().map(|&task| of(self.rows[task].get(seed)?));
-                Some(values.sum::<Option<f64>>()? / tasks.len() as f64)
+                let count = tasks.len() as f64;
+                if geometric {
+                    values.map(|value| Some(value?.powf(1.0 / count))).product()
+                } else {
+                    Some(values.sum::<Option<f64>>()? / count)
+                }
             });
             Some(mean_and_deviation(&by_seed.collect::<Option<Vec<_>>>()?))
         };
-        let (accuracy, deviation) = mean(|row| row.accuracy)?;
+        let (main, deviation) = mean(|row| row.accuracy.or(row.rmse), self.kind == Task::Values)?;
         Some(Score {
-            accuracy,
+            main,
             deviation,
-            macro_f1: mean(|row| row.macro_f1)?.0,
-            fit_seconds: mean(|row| row.fit_seconds)?.0,
+            second: mean(|row| row.macro_f1.or(row.r2), false)?.0,
+            fit_seconds: mean(|row| row.fit_seconds, false)?.0,
         })
     }
 
     pub fn failed(&self, task: usize) -> bool {
-        self.rows[task].iter().any(|row| row.accuracy.is_none())
+        self.rows[task].iter().any(|row| row.fit_seconds.is_none())
     }
 
-    /// The accuracy on each task, if it takes part in comparisons.
+    /// The merit on each task, if it takes part in comparisons.
     fn contender(&self) -> Option<Vec<f64>> {
-        let accuracy = |task| self.score(&[task]).filter(|_| !self.is_oracle()).map(|score| score.accuracy);
-        (0..self.rows.len()).map(accuracy).collect()
+        let own = |task| {
+            self.score(&[task]).filter(|_| !self.is_oracle()).map(|score| merit(self.kind, score.main))
+        };
+        (0..self.rows.len()).map(own).collect()
     }
 }
 
@@ -91,7 +103,7 @@ fn rounded(value: f64) -> f64 {
 impl Summary {
     /// Tests against the series named `against`, else the experiment's choice, else no adaptation.
     pub fn new(results: &Results, against: Option<&str>) -> Result<Self> {
-        let design = results.design();
+        let (design, kind) = (results.design(), one_kind(results.tasks())?);
         let mut rows: HashMap<_, Vec<Row>> = HashMap::new();
         for row in results.rows() {
             let point = (row.selection == Selection::Fixed).then_some(row.point);
@@ -113,6 +125,7 @@ impl Summary {
                     published: entry.published.clone().filter(|_| index + 1 == columns.len()),
                     mean_rank: None,
                     p_value: None,
+                    kind,
                     seeds: entry.seeds.len(),
                     rows: design.tasks.iter().map(rows_of).collect(),
                 });
@@ -122,7 +135,8 @@ impl Summary {
             Some(name) => Some(find(&series, name)?),
             None => series.iter().position(|series| series.baseline),
         };
-        let mut summary = Self { title: design.title.clone(), tasks: design.tasks.clone(), series, against };
+        let mut summary =
+            Self { title: design.title.clone(), kind, tasks: design.tasks.clone(), series, against };
         summary.compare();
         Ok(summary)
     }
@@ -170,12 +184,25 @@ impl Summary {
 
     /// The published accuracy of `series`, from 0 to 1, averaged over the tasks with these indices.
     pub fn published(&self, series: &Series, tasks: &[usize]) -> Option<f64> {
-        let published = series.published.as_ref()?;
+        let published = series.published.as_ref().filter(|_| self.kind == Task::Classes)?;
         let total: Option<f64> =
             tasks.iter().map(|&task| published.accuracy.get(&self.tasks[task].name)).sum();
         let stated = published.mean.filter(|_| tasks.len() == self.tasks.len());
         stated.or(total.map(|total| total / tasks.len() as f64)).map(|percent| percent / 100.0)
     }
+}
+
+/// Accuracies and errors have no mean, rank or test in common.
+pub(crate) fn one_kind(tasks: impl IntoIterator<Item = Task>) -> Result<Task> {
+    let mut tasks = tasks.into_iter();
+    let first = tasks.next().unwrap_or_default();
+    if tasks.all(|task| task == first) {
+        return Ok(first);
+    }
+    Err(Error::input(
+        "some tasks predict classes and others values, which one table cannot compare; \
+         run them apart with --tasks, or set 'task' in each data set",
+    ))
 }
 
 /// An entry's series: each point if they are reported as they are, and each way of choosing among them.

@@ -7,15 +7,16 @@ use numpy::{PyArray1, PyArray2};
 use pyo3::prelude::*;
 use pyo3::types::PyType;
 use serde_json::json;
-use transom::{Domain, Matrix, Options, Role, Step, Truth};
+use transom::{ColumnChoices, Coverage, Domain, Matrix, Options, Role, Step, Truth};
 
-use crate::table::{Labels, Table, to_array};
+use crate::table::{Labels, Table, Training, to_array};
 use crate::work::{self, raise};
 
 /// What to fit, as the command line would spell it.
 #[derive(FromPyObject)]
 pub struct Request {
     method: String,
+    task: String,
     settings: Vec<(String, String)>,
     preprocess: Option<String>,
     pub seed: u64,
@@ -26,7 +27,8 @@ impl Request {
     pub fn options(&self) -> transom::Result<Options> {
         let settings: Vec<_> = self.settings.iter().map(|(name, value)| (&**name, &**value)).collect();
         let preprocess = self.preprocess.as_deref().map(Step::parse_list).transpose()?;
-        Ok(Options { preprocess, ..Options::new(transom::method(&self.method)?, &settings)? })
+        let columns = ColumnChoices { task: Some(self.task.parse()?), ..ColumnChoices::default() };
+        Ok(Options { preprocess, columns, ..Options::new(transom::method(&self.method)?, &settings)? })
     }
 }
 
@@ -56,9 +58,9 @@ impl Model {
     }
 
     #[staticmethod]
-    fn fit(py: Python, request: Request, source: Table, labels: Labels, target: Table) -> PyResult<Self> {
+    fn fit(py: Python, request: Request, training: Training, target: Table) -> PyResult<Self> {
         let options = request.options().map_err(raise)?;
-        let (source, target) = (source.copy()?.with_labels(labels.copy()?), target.copy()?);
+        let (source, target) = (training.copy()?, target.copy()?);
         work::run(py, request.threads, request.seed, move |context| {
             let model = transom::fit(source, target, &options, context)?;
             model.notices().iter().for_each(|notice| context.notice(notice));
@@ -117,6 +119,29 @@ impl Model {
             model.feed(context).of_domain(domain(source)).probabilities(&rows)
         })?;
         to_array(py, scores)
+    }
+
+    /// For each row, the value and the two ends of its interval.
+    fn values<'py>(
+        &self,
+        py: Python<'py>,
+        rows: Table,
+        source: bool,
+        threads: Option<usize>,
+        coverage: f64,
+    ) -> PyResult<Bound<'py, PyArray2<f64>>> {
+        let (model, rows) = (self.0.clone(), rows.copy()?);
+        let lines = work::run(py, threads, 0, move |context| {
+            let (coverage, own) =
+                (Coverage::new(coverage)?, model.feed(context).of_domain(domain(source)).predict(&rows)?);
+            let lines = own
+                .values
+                .iter()
+                .zip(own.intervals(coverage))
+                .map(|(&value, [lower, upper])| [value, lower, upper]);
+            Ok(Matrix::from(lines.collect::<Vec<_>>()))
+        })?;
+        to_array(py, lines)
     }
 
     fn transform<'py>(

@@ -10,7 +10,7 @@ use transom_lab::{Results, Summary};
 use transom_report::{Rules, experiment_page, fit_page, layout, rules_page, summary};
 
 use crate::model::{Model, Request};
-use crate::table::{Labels, Table};
+use crate::table::{Labels, Table, Training};
 use crate::work::{self, raise};
 
 /// Text, JSON, and a page if there is one.
@@ -39,13 +39,12 @@ pub fn row_report(py: Python, model: &Model, rows: Table, row: usize) -> PyResul
 pub fn fit_report(
     py: Python,
     request: Request,
-    source: Table,
-    labels: Labels,
+    training: Training,
     target: Table,
     truth: Option<Labels>,
 ) -> PyResult<Report> {
     let options = request.options().map_err(raise)?;
-    let source = source.copy()?.with_labels(labels.copy()?);
+    let source = training.copy()?;
     let target = transom::Table { labels: truth.map(Labels::copy).transpose()?, ..target.copy()? };
     work::run(py, request.threads, request.seed, move |context| {
         let outcome = transom::adapt(source, target, &options, context)?;

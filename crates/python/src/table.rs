@@ -31,6 +31,30 @@ pub struct Labels<'py> {
     codes: PyReadonlyArray1<'py, isize>,
 }
 
+/// What a fit may learn labels from.
+#[derive(FromPyObject)]
+pub struct Training<'py> {
+    source: Table<'py>,
+    labels: Labels<'py>,
+    /// Labelled rows of the target.
+    target: Option<(Table<'py>, Labels<'py>)>,
+    domains: Option<Labels<'py>>,
+    weights: Option<PyReadonlyArray1<'py, f64>>,
+}
+
+impl Training<'_> {
+    pub fn copy(self) -> PyResult<transom::Training> {
+        let labelled =
+            |(rows, labels): (Table, Labels)| -> PyResult<_> { Ok(rows.copy()?.with_labels(labels.copy()?)) };
+        Ok(transom::Training {
+            sources: vec![labelled((self.source, self.labels))?],
+            target: self.target.map(labelled).transpose()?,
+            domains: self.domains.map(Labels::copy).transpose()?,
+            weights: self.weights.map(|weights| weights.to_vec()).transpose()?,
+        })
+    }
+}
+
 impl Table<'_> {
     /// A copy, since Python may change the arrays once the GIL is released.
     pub fn copy(self) -> PyResult<transom::Table> {

@@ -31,6 +31,8 @@ COMMON = [
     Parameter("n_jobs", "int | None", None, "Threads; by default, one per core. Results do not depend on it."),
 ]
 
+BASES = {"classes": "Estimator", "values": "Regressor"}
+
 STUB_HEADER = """\
 # Written by _declarations.py from the engine's list of methods. Do not edit.
 from collections.abc import Sequence
@@ -50,6 +52,10 @@ class Method:
         self.title: str = declared["title"]
         self.summary: str = declared["summary"]
         self.deep: bool = declared["deep"]
+        self.accepts: list[str] = declared["accepts"]
+        # The name of its class for each task. The first task that it takes has the plain title.
+        tasks = [task for task in BASES if task in self.accepts]
+        self.classes = dict(zip(tasks, [self.title, f"{self.title}Regressor"], strict=False))
         self.settings = {setting["name"]: _parameter(setting) for setting in declared["settings"]}
         self.parameters = [*self.settings.values(), *COMMON]
 
@@ -60,10 +66,10 @@ class Method:
             lines += textwrap.wrap(text, 112, initial_indent="    ", subsequent_indent="    ")
         return "\n".join(lines) + "\n"
 
-    def stub(self) -> str:
+    def stub(self, task: str) -> str:
         arguments = [textwrap.indent(_argument(parameter), "    ") for parameter in self.parameters]
         body = [f'"""{self.docstring()}"""', "", "def __init__(", "    self,", "    *,", *arguments, ") -> None: ..."]
-        return f"class {self.title}(Estimator):\n" + textwrap.indent("\n".join(body), "    ") + "\n"
+        return f"class {self.classes[task]}({BASES[task]}):\n" + textwrap.indent("\n".join(body), "    ") + "\n"
 
 
 def _parameter(setting: dict[str, Any]) -> Parameter:
@@ -99,8 +105,9 @@ def stubs(methods: list[Method]) -> dict[str, str]:
     files: dict[str, str] = {}
     for method in methods:
         name = "_deep_methods.pyi" if method.deep else "_methods.pyi"
-        files[name] = f"{files.get(name, STUB_HEADER)}\n{method.stub()}"
-    return files
+        files[name] = files.get(name, "") + "".join(f"\n{method.stub(task)}" for task in method.classes)
+    regressor = "from ._regressor import Regressor\n"
+    return {name: STUB_HEADER + regressor * ("(Regressor)" in text) + text for name, text in files.items()}
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The two ways to say which rows are the target: `X_target`, and skada's `sample_domain`."""
+"""What a fit learns from. The target is given as `X_target`, or by skada's `sample_domain`."""
 
 import warnings
 from typing import Any, NamedTuple
@@ -11,10 +11,14 @@ from ._labels import Labels, as_column, labels
 from ._tables import Rows, Table, as_rows, table
 
 
-class Domains(NamedTuple):
+class Training(NamedTuple):
+    """What a fit may learn labels from. `labels` lists the distinct labels of the labelled `target` too."""
+
     source: Table
     labels: Labels
-    target: Table
+    target: tuple[Table, Labels] | None
+    domains: Labels | None
+    weights: NDArray[np.float64] | None
 
 
 def is_source(sample_domain: ArrayLike, rows: int) -> NDArray[np.bool_]:
@@ -27,27 +31,60 @@ def is_source(sample_domain: ArrayLike, rows: int) -> NDArray[np.bool_]:
     return np.broadcast_to(domains >= 0, rows)
 
 
-def split(X: Rows, y: ArrayLike | None, X_target: Rows | None, sample_domain: ArrayLike | None) -> Domains:
-    """The labels of target rows are dropped here, unread."""
-    source, column = as_rows(X, "X"), as_column(y)
+def split(
+    X: Rows,
+    y: ArrayLike | None,
+    X_target: Rows | None,
+    sample_domain: ArrayLike | None,
+    target_train: tuple[Rows | None, ArrayLike | None],
+    sample_weight: ArrayLike | None,
+    classes: bool,
+) -> tuple[Training, Table]:
+    """What to learn from, and the target. The labels and weights of target rows in `X` are dropped here, unread."""
+    rows, column = as_rows(X, "X"), as_column(y)
+    weights, domains = _weights(sample_weight, rows.shape[0]), None
     if X_target is not None and sample_domain is not None:
         raise ValueError("give either X_target or sample_domain, not both")
     if X_target is not None:
-        return Domains(table(source, "X"), labels(column), table(as_rows(X_target, "X_target"), "X_target"))
-    if sample_domain is None:
-        return _without_target(table(source, "X"), column)
-    if len(column) != source.shape[0]:
-        raise ValueError(f"X: there are {source.shape[0]} rows but {len(column)} labels")
-    mask = is_source(sample_domain, len(column))
-    return Domains(
-        table(source[mask], "X (source rows)"), labels(column[mask]), table(source[~mask], "X (target rows)")
-    )
+        source, target = table(rows, "X"), table(as_rows(X_target, "X_target"), "X_target")
+    elif sample_domain is None:
+        _allow_no_target(labels(column).names if classes else [])
+        source = target = table(rows, "X")
+    else:
+        if len(column) != rows.shape[0]:
+            raise ValueError(f"X: there are {rows.shape[0]} rows but {len(column)} labels")
+        mask = is_source(sample_domain, len(column))
+        source, target = table(rows[mask], "X (source rows)"), table(rows[~mask], "X (target rows)")
+        column, weights = column[mask], None if weights is None else weights[mask]
+        domains = labels(np.broadcast_to(np.asarray(sample_domain), len(mask))[mask])
+    return Training(source, *_with_target_train(column, *target_train), domains, weights), target
 
 
-def _without_target(source: Table, column: NDArray[Any]) -> Domains:
+def _weights(sample_weight: ArrayLike | None, rows: int) -> NDArray[np.float64] | None:
+    if sample_weight is None:
+        return None
+    weights = np.array(sample_weight, dtype=np.float64)
+    if weights.shape != (rows,):
+        raise ValueError(f"sample_weight: it has the shape {weights.shape}, but X has {rows} rows")
+    return weights
+
+
+def _with_target_train(
+    column: NDArray[Any], X: Rows | None, y: ArrayLike | None
+) -> tuple[Labels, tuple[Table, Labels] | None]:
+    """The source's labels and the labelled target rows, with one list of distinct labels for both."""
+    if X is None and y is None:
+        return labels(column), None
+    if X is None or y is None:
+        raise ValueError("give both X_target_train and y_target_train, or neither")
+    more = as_column(y)
+    both = labels(np.concatenate([column, more], dtype=None if column.dtype.kind == more.dtype.kind else object))
+    first, second = (both._replace(codes=codes) for codes in np.split(both.codes, [len(column)]))
+    return first, (table(as_rows(X, "X_target_train"), "X_target_train"), second)
+
+
+def _allow_no_target(classes: list[str]) -> None:
     """scikit-learn's tools may fit with no target. The source then stands in for it."""
-    found = labels(column)
-    if "-1" in found.names and len(found.names) > 2:
+    if "-1" in classes and len(classes) > 2:
         raise ValueError("y: it holds -1, which may mark target rows; give the target as X_target or by sample_domain")
-    warnings.warn("there is no target, so nothing is adapted; give X_target or sample_domain", Notice, stacklevel=4)
-    return Domains(source, found, source)
+    warnings.warn("there is no target, so nothing is adapted; give X_target or sample_domain", Notice, stacklevel=5)

@@ -19,7 +19,7 @@ from typing import NamedTuple, Protocol, TypeAlias
 import pandas as pd
 
 from . import _engine
-from ._estimator import thread_count
+from ._base import thread_count
 from ._report import Report
 
 Place: TypeAlias = str | os.PathLike[str]
@@ -87,7 +87,9 @@ def run(
             results = json.loads(store.finish())
     for failure in dict.fromkeys(results["failures"]):
         warnings.warn(f"failed: {failure}", _engine.Notice, stacklevel=2)
-    return pd.DataFrame(results["rows"], columns=COLUMNS).astype({"accuracy": float, "fit_seconds": float})
+    errors = ["rmse", "mae", "r2"] if any(row["rmse"] is not None for row in results["rows"]) else []
+    figures = dict.fromkeys(["accuracy", "fit_seconds", *errors], float)
+    return pd.DataFrame(results["rows"], columns=[*COLUMNS, *errors]).astype(figures)
 
 
 def report(*folders: Place, against: str | None = None) -> Report:

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use toml::{Spanned, Value};
+use transom::ColumnChoices;
 use transom_core::preprocess::Step;
 use transom_core::{Error, Result, did_you_mean};
 
@@ -15,8 +16,7 @@ pub(crate) type Steps = Option<Vec<Step>>;
 #[derive(Debug, Clone)]
 pub(crate) struct DataSet {
     pub name: String,
-    pub label: Option<String>,
-    pub ignore: Vec<String>,
+    pub columns: ColumnChoices,
     pub preprocess: Steps,
 }
 
@@ -39,6 +39,8 @@ pub(crate) struct Task {
     pub data: usize,
     pub sources: Vec<Part>,
     pub target: Part,
+    /// Labelled rows of the target, to learn from.
+    pub target_train: Option<Part>,
     pub place: String,
 }
 
@@ -55,8 +57,13 @@ impl DataSet {
         let preprocess = data.preprocess.as_ref().map_or(Ok(None), |value| steps(document, value))?;
         Ok(Self {
             name: name.get_ref().clone(),
-            label: data.label.clone(),
-            ignore: data.ignore.clone(),
+            columns: ColumnChoices {
+                label: data.label.clone(),
+                task: data.task,
+                ignore: data.ignore.clone(),
+                domain: data.domain.clone(),
+                weight: data.weight.clone(),
+            },
             preprocess,
         })
     }
@@ -81,19 +88,26 @@ pub(super) fn tasks(
             },
         )
     };
-    let task = |name: Option<String>, sources: &[String], target: &str, place: String| {
-        let parts = || {
-            if sources.is_empty() || sources.iter().any(|source| source == target) {
-                return Err(Error::input(
-                    "a task needs a source, and a target that is not among its sources",
-                ));
-            }
-            Ok((sources.iter().map(|source| domain(source)).collect::<Result<_>>()?, domain(target)?))
+    let task =
+        |name: Option<String>, sources: &[String], target: &str, train: Option<&str>, place: String| {
+            let parts = || {
+                if sources.is_empty() || sources.iter().any(|source| source == target) {
+                    return Err(Error::input(
+                        "a task needs a source, and a target that is not among its sources",
+                    ));
+                }
+                if train == Some(target) {
+                    return Err(Error::input(
+                        "the target's labels only score, so 'target_train' must name other rows",
+                    ));
+                }
+                let sources = sources.iter().map(|source| domain(source)).collect::<Result<_>>()?;
+                Ok((sources, domain(target)?, train.map(domain).transpose()?))
+            };
+            let name = name.unwrap_or_else(|| format!("{}-{target}", sources.join("+")));
+            let (sources, target, target_train) = parts().map_err(|error| error.at(&place))?;
+            Ok::<_, Error>(Task { name, data: index, sources, target, target_train, place })
         };
-        let name = name.unwrap_or_else(|| format!("{}-{target}", sources.join("+")));
-        let (sources, target) = parts().map_err(|error| error.at(&place))?;
-        Ok::<_, Error>(Task { name, data: index, sources, target, place })
-    };
 
     let all: Vec<&Text> = domains.iter().map(|(name, _)| *name).collect();
     let paired = match (&data.pairs, &data.tasks) {
@@ -103,7 +117,7 @@ pub(super) fn tasks(
     };
     let mut tasks = Vec::new();
     for (source, target) in ordered_pairs(&paired) {
-        tasks.push(task(None, &[source.get_ref().clone()], target.get_ref(), document.place(source))?);
+        tasks.push(task(None, &[source.get_ref().clone()], target.get_ref(), None, document.place(source))?);
     }
     for value in data.tasks.iter().flatten() {
         let written = match value.get_ref().as_str() {
@@ -114,6 +128,7 @@ pub(super) fn tasks(
             written.name,
             &one_or_many(&written.source),
             &written.target,
+            written.target_train.as_deref(),
             document.place(value),
         )?);
     }
@@ -143,5 +158,10 @@ fn named_pair(name: &str, domains: &[&Text]) -> Result<file::Task> {
         return Err(Error::input(format!("'{name}' is not a pair of this data set's domains; {hint}")));
     };
     let (source, target) = pairs[found];
-    Ok(file::Task { name: None, source: Value::String(source.to_string()), target: target.to_string() })
+    Ok(file::Task {
+        name: None,
+        source: Value::String(source.to_string()),
+        target: target.to_string(),
+        target_train: None,
+    })
 }

@@ -54,6 +54,10 @@ pub struct Data {
     /// Each is `SOURCE-TARGET` or a [`Task`].
     pub tasks: Option<Vec<Spanned<Value>>>,
     pub label: Option<String>,
+    pub task: Option<transom_core::Task>,
+    /// The column that tells source domains apart.
+    pub domain: Option<String>,
+    pub weight: Option<String>,
     #[serde(default)]
     pub ignore: Vec<String>,
     pub preprocess: Option<Spanned<Value>>,
@@ -73,6 +77,8 @@ pub struct Task {
     pub name: Option<String>,
     pub source: Value,
     pub target: String,
+    /// The domain whose rows are labelled target rows to learn from.
+    pub target_train: Option<String>,
 }
 
 #[derive(Deserialize)]

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use serde::Serialize;
-use transom_core::Result;
+use transom_core::{Result, Task};
 
-use super::Results;
-use crate::stored::{Entry, Measures, Record, Selection};
+use super::merged::Results;
+use crate::stored::{Entry, Figures, Measures, Record, Selection, merit};
 use crate::table::to_csv;
 
 /// One task, method and seed, at a fixed or a chosen point. A fit that failed has no figures.
@@ -23,11 +23,20 @@ pub struct Row {
     /// For a chosen point, the time of the whole search.
     pub fit_seconds: Option<f64>,
     pub macro_f1: Option<f64>,
+    /// For values, in place of the accuracy and macro-F1.
+    pub rmse: Option<f64>,
+    pub mae: Option<f64>,
+    pub r2: Option<f64>,
     /// An index into the entry's points.
     pub point: usize,
 }
 
 impl Results {
+    /// What each measured fit predicted.
+    pub(crate) fn tasks(&self) -> impl Iterator<Item = Task> {
+        self.records().filter_map(|(_, record)| Some(record.measures()?.figures.task()))
+    }
+
     /// The rows in the experiment's order. A choice is made only once its whole grid has been run.
     pub fn rows(&self) -> Vec<Row> {
         let found: HashMap<_, &Record> = self
@@ -49,10 +58,11 @@ impl Results {
     /// Writes `results.csv`, whole or not at all.
     pub fn write_rows(&self, path: &Path) -> Result<()> {
         let number = |value: Option<f64>| value.map_or(String::new(), |value| value.to_string());
+        let values = self.tasks().any(|task| task == Task::Values);
         let rows = self.rows().into_iter().map(|row| {
             let seconds = row.fit_seconds.map(|seconds| (seconds * 1e6).round() / 1e6);
             let selection = row.selection.name().to_owned();
-            [
+            let mut cells = vec![
                 row.task,
                 row.method,
                 row.seed.to_string(),
@@ -60,10 +70,13 @@ impl Results {
                 selection,
                 number(row.accuracy),
                 number(seconds),
-            ]
+            ];
+            cells.extend([row.rmse, row.mae, row.r2].map(number).into_iter().filter(|_| values));
+            cells
         });
-        let header = ["task", "method", "seed", "settings", "selection", "accuracy", "fit_seconds"];
-        transom_io::write_atomic(path, to_csv(header, rows))
+        let mut header = vec!["task", "method", "seed", "settings", "selection", "accuracy", "fit_seconds"];
+        header.extend(["rmse", "mae", "r2"].into_iter().filter(|_| values));
+        transom_io::write_atomic(path, to_csv(&header, rows))
     }
 }
 
@@ -76,15 +89,24 @@ fn select<'a>(
     let points = 0..entry.points.len();
     let row = |point: usize, seed: u64| {
         let (record, measures) = record(point, seed).map(|record| (record, record.measures()))?;
+        let (classes, values) = match measures.map(|measures| measures.figures) {
+            Some(Figures::Classes { accuracy, macro_f1 }) => ([accuracy, macro_f1].map(Some), [None; 3]),
+            Some(Figures::Values { rmse, mae, r2 }) => ([None; 2], [rmse, mae, r2].map(Some)),
+            None => Default::default(),
+        };
+        let ([accuracy, macro_f1], [rmse, mae, r2]) = (classes, values);
         Some(Row {
             task: task.to_owned(),
             method: entry.label.clone(),
             seed,
             settings: record.settings.clone(),
             selection,
-            accuracy: measures.map(|measures| measures.accuracy),
+            accuracy,
             fit_seconds: measures.map(|measures| measures.fit_seconds),
-            macro_f1: measures.map(|measures| measures.macro_f1),
+            macro_f1,
+            rmse,
+            mae,
+            r2,
             point,
         })
     };
@@ -93,8 +115,8 @@ fn select<'a>(
             .flat_map(|point| entry.seeds.iter().filter_map(move |&seed| row(point, seed)))
             .collect();
     }
-    let merit = |measures: &Measures| match selection {
-        Selection::Oracle => Some(measures.accuracy),
+    let worth = |measures: &Measures| match selection {
+        Selection::Oracle => Some(merit(measures.figures.task(), measures.figures.main())),
         _ => measures.validations.get(&selection).map(|validation| validation.score),
     };
     let cost = |measures: &Measures| {
@@ -108,7 +130,7 @@ fn select<'a>(
             continue;
         }
         let total =
-            |point| seeds.iter().map(|&seed| merit(record(point, seed)?.measures()?)).sum::<Option<f64>>();
+            |point| seeds.iter().map(|&seed| worth(record(point, seed)?.measures()?)).sum::<Option<f64>>();
         // The first of equals. A point that failed has no total, which is below any other.
         let best =
             points.clone().fold(0, |best, point| if total(point) > total(best) { point } else { best });

@@ -1,5 +1,6 @@
 //! Sheets as text. Whatever a user named stays text in each format.
 
+use transom_core::Task;
 use transom_io::csv_line;
 
 use super::{Figure, Heading, Sheet};
@@ -114,6 +115,7 @@ fn escape_latex(text: &str) -> String {
         '<' => "\\textless{}".to_owned(),
         '>' => "\\textgreater{}".to_owned(),
         '|' => "\\textbar{}".to_owned(),
+        '²' => "$^2$".to_owned(),
         '±' => "$\\pm$".to_owned(),
         c if c.is_control() => " ".to_owned(),
         c => c.to_string(),
@@ -121,7 +123,7 @@ fn escape_latex(text: &str) -> String {
     text.chars().map(escape).collect()
 }
 
-/// A line for each series and each task or mean, with scores from 0 to 1.
+/// A line for each series and each task or mean, with accuracies from 0 to 1.
 pub(super) fn csv(summary: &Summary) -> String {
     let number = |value: Option<f64>| value.map_or(String::new(), |value| value.to_string());
     let (lines, mut rows) = (summary.lines(), Vec::new());
@@ -134,9 +136,9 @@ pub(super) fn csv(summary: &Summary) -> String {
                 series.label.clone(),
                 if fixed { series.detail.clone() } else { String::new() },
                 series.selection.name().to_owned(),
-                number(score.map(|score| score.accuracy)),
+                number(score.map(|score| score.main)),
                 number(score.and_then(|score| score.deviation)),
-                number(score.map(|score| score.macro_f1)),
+                number(score.map(|score| score.second)),
                 number(score.map(|score| score.fit_seconds)),
                 number(summary.published(series, tasks).map(|share| (share * 1e8).round() / 1e8)),
                 number(series.mean_rank.filter(|_| overall)),
@@ -144,25 +146,26 @@ pub(super) fn csv(summary: &Summary) -> String {
             ]);
         }
     }
+    let (main, second) = if summary.kind == Task::Values { ("rmse", "r2") } else { ("accuracy", "macro_f1") };
     let header = [
         "task",
         "method",
         "point",
         "selection",
-        "accuracy",
+        main,
         "deviation",
-        "macro_f1",
+        second,
         "fit_seconds",
         "published",
         "mean_rank",
         "p_value",
     ];
-    to_csv(header, rows)
+    to_csv(&header, rows)
 }
 
-pub(crate) fn to_csv<const N: usize>(
-    header: [&str; N],
-    rows: impl IntoIterator<Item = [String; N]>,
+pub(crate) fn to_csv(
+    header: &[&str],
+    rows: impl IntoIterator<Item = impl IntoIterator<Item = String>>,
 ) -> String {
     std::iter::once(csv_line(header)).chain(rows.into_iter().map(csv_line)).collect()
 }

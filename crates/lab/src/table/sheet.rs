@@ -1,6 +1,9 @@
 //! A summary laid out as headings and figures, ready for any format.
 
-use crate::{Series, Summary};
+use transom_core::Task;
+
+use crate::stored::merit;
+use crate::summary::{Series, Summary};
 
 /// Series become rows, not columns, when they outnumber both the tasks and this.
 const MOST_COLUMNS: usize = 8;
@@ -25,7 +28,7 @@ pub struct Heading {
 #[derive(Debug, Clone, Default)]
 pub struct Figure {
     pub text: String,
-    /// The highest accuracy among those compared.
+    /// The highest accuracy, or the lowest error, among those compared.
     pub best: bool,
 }
 
@@ -42,8 +45,8 @@ impl Heading {
 
 /// What one row of the upright table shows.
 enum Line {
-    Accuracy(Vec<usize>),
-    MacroF1,
+    Main(Vec<usize>),
+    Second,
     Rank,
     Test,
     Seconds,
@@ -70,23 +73,21 @@ fn sheet(summary: &Summary, shown: &[&Series], title: String) -> Sheet {
         shown
             .iter()
             .filter_map(|series| series.score(tasks))
-            .fold(0.0, |best, score| score.accuracy.max(best))
+            .map(|score| score.main)
+            .max_by(|a, b| merit(summary.kind, *a).total_cmp(&merit(summary.kind, *b)))
     };
     let bests: Vec<Option<f64>> = lines
         .iter()
-        .map(
-            |(_, line)| {
-                if let (Line::Accuracy(tasks), true) = (line, compared) { Some(best(tasks)) } else { None }
-            },
-        )
+        .map(|(_, line)| if let (Line::Main(tasks), true) = (line, compared) { best(tasks) } else { None })
         .collect();
 
     let mut by_series: Vec<(Heading, Vec<Figure>)> = Vec::new();
     for &series in shown {
-        let own = lines.iter().zip(&bests).map(|((_, line), &best)| figure(series, line, &all, best));
+        let own =
+            lines.iter().zip(&bests).map(|((_, line), &best)| figure(summary.kind, series, line, &all, best));
         by_series.push((Heading::new(&series.label, &series.detail), own.collect()));
         let published = lines.iter().map(|(_, line)| match line {
-            Line::Accuracy(tasks) => plain(summary.published(series, tasks).map(percent)),
+            Line::Main(tasks) => plain(summary.published(series, tasks).map(percent)),
             _ => Figure::default(),
         });
         let published: Vec<Figure> = published.collect();
@@ -108,8 +109,8 @@ fn sheet(summary: &Summary, shown: &[&Series], title: String) -> Sheet {
 
 fn lines(summary: &Summary, compared: bool) -> Vec<(String, Line)> {
     let mut lines: Vec<_> =
-        summary.lines().into_iter().map(|(name, tasks)| (name, Line::Accuracy(tasks))).collect();
-    lines.push(("macro-F1".to_owned(), Line::MacroF1));
+        summary.lines().into_iter().map(|(name, tasks)| (name, Line::Main(tasks))).collect();
+    lines.push((if summary.kind == Task::Values { "R²" } else { "macro-F1" }.to_owned(), Line::Second));
     if compared {
         lines.push(("mean rank".to_owned(), Line::Rank));
         lines.extend(reference(summary).map(|_| ("p".to_owned(), Line::Test)));
@@ -124,19 +125,20 @@ fn reference(summary: &Summary) -> Option<&Series> {
     summary.against.filter(|_| tested).map(|index| &summary.series[index])
 }
 
-fn figure(series: &Series, line: &Line, all: &[usize], best: Option<f64>) -> Figure {
+fn figure(kind: Task, series: &Series, line: &Line, all: &[usize], best: Option<f64>) -> Figure {
+    let show = if kind == Task::Values { significant } else { percent };
     match line {
-        Line::Accuracy(tasks) => match series.score(tasks) {
+        Line::Main(tasks) => match series.score(tasks) {
             Some(score) => Figure {
-                text: percent(score.accuracy)
-                    + &score.deviation.map_or(String::new(), |d| format!(" ± {}", percent(d))),
-                best: best.map(percent) == Some(percent(score.accuracy)),
+                text: show(score.main)
+                    + &score.deviation.map_or(String::new(), |d| format!(" ± {}", show(d))),
+                best: best.map(show) == Some(show(score.main)),
             },
             None => plain(Some(
                 if tasks.iter().any(|&task| series.failed(task)) { "failed" } else { "missing" }.to_owned(),
             )),
         },
-        Line::MacroF1 => plain(series.score(all).map(|score| percent(score.macro_f1))),
+        Line::Second => plain(series.score(all).map(|score| show(score.second))),
         Line::Rank => plain(series.mean_rank.map(|rank| format!("{rank:.2}"))),
         Line::Test => {
             plain(series.p_value.map(|p| if p < 1e-3 { format!("{p:.1e}") } else { format!("{p:.3}") }))
@@ -146,10 +148,15 @@ fn figure(series: &Series, line: &Line, all: &[usize], best: Option<f64>) -> Fig
 }
 
 fn notes(summary: &Summary, shown: &[&Series], compared: bool) -> Vec<String> {
-    let mut notes = vec![
-        "Target accuracy in %, ± its deviation over seeds. Macro-F1 and seconds are means per task."
-            .to_owned(),
-    ];
+    let legend = match summary.kind {
+        Task::Classes => {
+            "Target accuracy in %, ± its deviation over seeds. Macro-F1 and seconds are means per task."
+        }
+        Task::Values => {
+            "Target RMSE, ± its deviation over seeds; lower is better, and its means are geometric. R² and seconds are means per task."
+        }
+    };
+    let mut notes = vec![legend.to_owned()];
     if let Some(reference) = reference(summary).filter(|_| compared) {
         notes.push(format!(
             "p: two-sided Wilcoxon signed-rank test over the tasks, against {}.",
@@ -170,6 +177,12 @@ fn notes(summary: &Summary, shown: &[&Series], compared: bool) -> Vec<String> {
 
 fn percent(share: f64) -> String {
     format!("{:.2}", 100.0 * share)
+}
+
+/// At least four significant digits.
+fn significant(value: f64) -> String {
+    let decimals = if value == 0.0 { 0.0 } else { 3.0 - value.abs().log10().floor() };
+    format!("{value:.*}", decimals.clamp(0.0, 20.0) as usize)
 }
 
 fn plain(text: Option<String>) -> Figure {

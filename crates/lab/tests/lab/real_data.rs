@@ -37,7 +37,7 @@ fn jda_and_nearest_neighbour_give_every_published_accuracy() {
             };
             let right = |accuracy: f64| (accuracy * target_rows).round();
             let (own, published) =
-                (series.score(&[task]).unwrap().accuracy, summary.published(series, &[task]).unwrap());
+                (series.score(&[task]).unwrap().main, summary.published(series, &[task]).unwrap());
             assert!(
                 (right(own) - right(published)).abs() <= samples,
                 "{label} on {name}: {own}, not {published}"
@@ -52,7 +52,7 @@ fn fimr_averages_57_over_five_seeds_with_its_defaults() {
     let summary = summary("classic", &["fimr"], &[]);
     let (series, tasks) = series(&summary, "fimr");
     let score = series.score(&tasks).unwrap();
-    assert!(score.accuracy >= 0.57 && score.deviation.is_some(), "{score:?}");
+    assert!(score.main >= 0.57 && score.deviation.is_some(), "{score:?}");
 }
 
 #[test]
@@ -63,7 +63,7 @@ fn default_settings_come_within_a_point_of_the_published_office_caltech_means() 
     let shortfall = |label: &str| {
         let (series, tasks) = series(&summary, label);
         let floor = if label == "cmms" { 0.54 } else { summary.published(series, &tasks).unwrap() - 0.01 };
-        let accuracy = series.score(&tasks).unwrap().accuracy;
+        let accuracy = series.score(&tasks).unwrap().main;
         (accuracy < floor).then(|| format!("{label}: {accuracy:.4} is below {floor:.4}"))
     };
     assert_eq!(methods.into_iter().filter_map(shortfall).collect::<Vec<_>>(), [""; 0]);
@@ -75,5 +75,5 @@ fn auto_passes_the_tuned_papers_from_raw_features() {
     let summary = summary("classic", &["auto"], &[]);
     let (series, tasks) = series(&summary, "auto");
     let (all, office_caltech) = (series.score(&tasks).unwrap(), series.score(&tasks[..12]).unwrap());
-    assert!(all.accuracy >= 0.632 && office_caltech.accuracy >= 0.555, "{all:?} {office_caltech:?}");
+    assert!(all.main >= 0.632 && office_caltech.main >= 0.555, "{all:?} {office_caltech:?}");
 }

@@ -86,7 +86,7 @@ fn each_selection_takes_the_point_that_its_score_puts_first() {
     let merit = |point: usize, row: &Row| -> f64 {
         let cells = results.records().filter(|(cell, _)| cell.label == "fimr" && cell.point == point);
         let merit = |seed: u64, record: &Record| match (row.selection, record.measures().unwrap()) {
-            (Selection::Oracle, measures) => measures.accuracy,
+            (Selection::Oracle, measures) => measures.figures.main(),
             (score, measures) if seed == row.seed => measures.validations[&score].score,
             _ => 0.0,
         };

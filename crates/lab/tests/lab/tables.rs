@@ -80,7 +80,7 @@ fn names_stay_text() {
 #[test]
 fn a_later_or_damaged_design_is_refused() {
     let (bench, design) = (Bench::new(), std::fs::read_to_string(stored().join("run.json")).unwrap());
-    let later = design.replace("\"format\":1", "\"format\":2");
+    let later = design.replace("\"format\":1", "\"format\":3");
     for (text, cause) in [(&later[..], "upgrade transom"), (&design[..100], "run.json is damaged")] {
         bench.write("run.json", text);
         assert!(Results::read(&[bench.path(".")]).unwrap_err().to_string().contains(cause));

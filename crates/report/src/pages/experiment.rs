@@ -1,5 +1,6 @@
 //! The page of an experiment.
 
+use transom::Task;
 use transom_lab::stored::Entry;
 use transom_lab::table::sheets;
 use transom_lab::{Results, Score, Series, Summary};
@@ -13,29 +14,45 @@ const CURVE_TASKS: usize = 6;
 /// The names of more methods than this would cover their points.
 const CAPTIONED_METHODS: usize = 16;
 
+/// How the main figure of an experiment is shown.
+struct Measure {
+    name: &'static str,
+    axis: &'static str,
+    factor: f64,
+    kind: Task,
+}
+
+impl Measure {
+    fn of(kind: Task) -> Self {
+        match kind {
+            Task::Classes => Self { name: "Accuracy", axis: "accuracy, %", factor: 100.0, kind },
+            Task::Values => Self { name: "RMSE", axis: "RMSE; lower is better", factor: 1.0, kind },
+        }
+    }
+}
+
 /// The report on an experiment: its tables, ranks, accuracy against time, and sensitivity curves.
 pub fn experiment_page(results: &Results, summary: &Summary) -> Page {
-    let mut page = Page::new(&summary.title);
+    let (mut page, measure) = (Page::new(&summary.title), Measure::of(summary.kind));
     page.lines("Incomplete", results.missing().as_slice());
     for (index, sheet) in sheets(summary).iter().enumerate() {
-        page.heading(if index == 0 { "Accuracy" } else { &sheet.title });
+        page.heading(if index == 0 { measure.name } else { &sheet.title });
         page.table(sheet);
     }
-    add_comparison(&mut page, summary);
-    let curves =
-        Vec::from_iter(results.design().entries.iter().flat_map(|entry| sensitivity(results, entry)));
+    add_comparison(&mut page, summary, &measure);
+    let curves = Vec::from_iter(
+        results.design().entries.iter().flat_map(|entry| sensitivity(results, entry, &measure)),
+    );
     if !curves.is_empty() {
         page.heading("Sensitivity");
-        page.paragraph(
-            "Accuracy against one setting, as a mean over the seeds and over the grid's other settings. These curves \
-             use the target's labels, so a setting that is picked from them is an oracle's.",
-        );
+        page.paragraph(&format!("{} against one setting, as a mean over the seeds and over the grid's other settings. These curves \
+             use the target's labels, so a setting that is picked from them is an oracle's.", measure.name));
         page.show(curves);
     }
     page
 }
 
-fn add_comparison(page: &mut Page, summary: &Summary) {
+fn add_comparison(page: &mut Page, summary: &Summary, measure: &Measure) {
     let tasks: Vec<usize> = (0..summary.tasks.len()).collect();
     let ranked =
         summary.series.iter().filter_map(|series| Some((series, series.mean_rank?, series.score(&tasks)?)));
@@ -63,14 +80,14 @@ fn add_comparison(page: &mut Page, summary: &Summary) {
             series.name(),
             Style::nth(index),
             Mark::Markers,
-            [(score.fit_seconds, 100.0 * score.accuracy)],
+            [(score.fit_seconds, measure.factor * score.main)],
         )
         .captioned(best.len() <= CAPTIONED_METHODS)
     };
     let times = Chart {
-        title: "Accuracy against time".into(),
+        title: format!("{} against time", measure.name),
         x: Axis::suited("seconds per task", best.iter().map(|(.., score)| score.fit_seconds)),
-        y: Axis::linear("accuracy, %"),
+        y: Axis::linear(measure.axis),
         layers: best.iter().enumerate().map(point).collect(),
     };
     page.show([ranks.draw(), times.draw()]);
@@ -82,17 +99,17 @@ fn settings(point: &str) -> impl Iterator<Item = (&str, &str)> {
 }
 
 /// A plot for each setting that the entry's grid varies.
-fn sensitivity(results: &Results, entry: &Entry) -> Vec<Plot> {
+fn sensitivity(results: &Results, entry: &Entry, measure: &Measure) -> Vec<Plot> {
     entry
         .points
         .iter()
         .take(1)
         .flat_map(|point| settings(point))
-        .filter_map(|(name, _)| curve(results, entry, name))
+        .filter_map(|(name, _)| curve(results, entry, name, measure))
         .collect()
 }
 
-fn curve(results: &Results, entry: &Entry, setting: &str) -> Option<Plot> {
+fn curve(results: &Results, entry: &Entry, setting: &str, measure: &Measure) -> Option<Plot> {
     let value_at =
         |point: usize| Some(settings(entry.points.get(point)?).find(|(name, _)| *name == setting)?.1);
     let all: Vec<String> = (0..entry.points.len()).filter_map(value_at).map(String::from).collect();
@@ -110,33 +127,36 @@ fn curve(results: &Results, entry: &Entry, setting: &str) -> Option<Plot> {
         let task = tasks.iter().position(|task| task.name == cell.task);
         let value = values.iter().position(|value| Some(value.as_str()) == value_at(cell.point));
         if let (Some(task), Some(value), Some(measures)) = (task, value, record.measures()) {
-            sums[[task, value]] += 100.0 * measures.accuracy;
+            sums[[task, value]] += measure.factor * measures.figures.main();
             fits[[task, value]] += 1.0;
         }
     }
-    // Where a task has no fit, its accuracy and the mean are NaN, which a layer leaves out.
-    let accuracy = sums / fits;
-    let line = |name: &str, index, accuracy: Vec<f64>| {
-        Layer::new(name, Style::nth(index), Mark::Line, places.iter().copied().zip(accuracy))
+    // Where a task has no fit, its figure and the mean are NaN, which a layer leaves out.
+    let figures = sums / fits;
+    let line = |name: &str, index, figures: Vec<f64>| {
+        Layer::new(name, Style::nth(index), Mark::Line, places.iter().copied().zip(figures))
     };
     let layers = if tasks.len() <= CURVE_TASKS {
         tasks
             .iter()
             .enumerate()
-            .map(|(index, task)| line(&task.name, index, accuracy.row(index).to_vec()))
+            .map(|(index, task)| line(&task.name, index, figures.row(index).to_vec()))
             .collect()
     } else {
         vec![line(
             &format!("mean of {} tasks", tasks.len()),
             0,
-            accuracy.mean_axis(ndarray::Axis(0))?.to_vec(),
+            match measure.kind {
+                Task::Classes => figures.mean_axis(ndarray::Axis(0))?.to_vec(),
+                Task::Values => figures.ln().mean_axis(ndarray::Axis(0))?.exp().to_vec(),
+            },
         )]
     };
     Some(
         Chart {
             title: format!("Sensitivity of {} to {setting}", entry.label),
             x,
-            y: Axis::linear("accuracy, %"),
+            y: Axis::linear(measure.axis),
             layers,
         }
         .draw(),
