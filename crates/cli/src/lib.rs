@@ -8,9 +8,8 @@ mod pages;
 
 use std::ffi::OsString;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use transom::{Error, Result};
-use transom_report::layout;
 
 use commands::Command;
 use console::Console;
@@ -48,7 +47,7 @@ pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
     };
     let watch = interrupt::Watch::start();
     let console = Console::new(watch.flag());
-    let (status, error) = match in_pool(cli.threads, || cli.command.run(&console)) {
+    let (status, error) = match in_pool(cli.threads, || cli.command.run(Cli::command, &console)) {
         Ok(()) => return 0,
         Err(_) if console.pipe_closed() => return 0,
         Err(error @ Error::Input(_)) => (2, error),

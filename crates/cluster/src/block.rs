@@ -5,8 +5,6 @@ use std::f64::consts::TAU;
 
 use transom_linalg::{Matrix, Vector, View, matmul_into, rows, simd};
 
-use crate::{Covariance, Mixture};
-
 /// Rows per piece of parallel work.
 pub(crate) const BLOCK: usize = 256;
 
@@ -38,15 +36,11 @@ pub(crate) struct Quadratic {
 }
 
 impl Quadratic {
-    pub(crate) fn new(mixture: &Mixture, origin: &[f64]) -> Self {
-        let (count, width) = mixture.means.dim();
-        let variances = match mixture.covariance {
-            Covariance::Shared { variance } => Matrix::from_elem((count, width), variance).into(),
-            _ => mixture.variances.as_standard_layout(),
-        };
-        let means = mixture.means.as_standard_layout();
+    pub(crate) fn new(weights: &Vector, means: View, variances: View, origin: &[f64]) -> Self {
+        let (count, width) = means.dim();
+        let (means, variances) = (means.as_standard_layout(), variances.as_standard_layout());
         let mut coefficients = Matrix::zeros((count, 2 * width));
-        let mut constants = mixture.weights.mapv(f64::ln);
+        let mut constants = weights.mapv(f64::ln);
         simd::dispatch(
             #[inline(always)]
             || {

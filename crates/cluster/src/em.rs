@@ -9,7 +9,7 @@ use ndarray::s;
 use transom_core::{Context, Result};
 use transom_linalg::{Matrix, View, matmul_into, rows, simd, sum_blocks};
 
-use crate::block::{BLOCK, Quadratic, moments};
+use crate::block::{BLOCK, moments};
 use crate::{Covariance, Mixture};
 
 /// The settings of EM.
@@ -40,7 +40,7 @@ impl Em {
         let mut previous = f64::NEG_INFINITY;
         for _ in 0..self.rounds {
             context.check()?;
-            let quadratic = Quadratic::new(&mixture, &origin);
+            let quadratic = mixture.quadratic(&origin);
             let likelihood;
             (mixture, likelihood) = self.maximize(rows, &origin, mixture.count(), |_, moments| {
                 let mut shares = quadratic.log_densities(moments);

@@ -38,6 +38,15 @@ pub struct Mixture {
 pub struct Form(OnceLock<(Vec<f64>, Quadratic)>);
 
 impl Mixture {
+    /// The log densities of components with no full covariance, about `origin`.
+    pub(crate) fn quadratic(&self, origin: &[f64]) -> Quadratic {
+        let variances = match self.covariance {
+            Covariance::Shared { variance } => Matrix::from_elem(self.means.dim(), variance).into(),
+            _ => ndarray::CowArray::from(self.variances.view()),
+        };
+        Quadratic::new(&self.weights, self.means.view(), variances.view(), origin)
+    }
+
     /// The number of components.
     pub fn count(&self) -> usize {
         self.weights.len()
@@ -80,7 +89,7 @@ impl Mixture {
                 .zip(&self.weights)
                 .fold(Vector::zeros(rows.ncols()), |sum, (mean, &weight)| sum + &mean * weight)
                 .to_vec();
-            let quadratic = Quadratic::new(self, &origin);
+            let quadratic = self.quadratic(&origin);
             (origin, quadratic)
         });
         blocks.map(|block| work(quadratic.log_densities(moments(block, origin).view()))).collect()

@@ -8,7 +8,7 @@ use transom_linalg::{Matrix, View, rows, simd};
 use crate::partition::partition;
 use crate::products::{GROUP, Multiplier, Pair};
 use crate::rounding::Frame;
-use crate::shortlist::Shortlist;
+use crate::shortlist::{Neighbor, Shortlist};
 use crate::tile::{PANEL, Scores, Tile};
 
 /// [`Search::Auto`] is exact among at most this many rows.
@@ -35,13 +35,6 @@ impl Search {
     pub fn is_approximate(self, rows: usize) -> bool {
         self == Self::Auto && rows > EXACT_ROWS
     }
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct Neighbor {
-    pub row: usize,
-    /// Squared Euclidean distance.
-    pub distance: f64,
 }
 
 /// The same number of neighbours for each query, nearest first.
@@ -76,7 +69,9 @@ impl Index {
     /// Prepares `reference`, which has at least one row, and contiguous rows.
     pub fn new(reference: View, search: Search) -> Self {
         let (members, router) = if search.is_approximate(reference.nrows()) {
-            let (centers, members) = partition(reference);
+            let nearest =
+                |centers: View, data: View| Self::new(centers, Search::Exact).nearest(centers, data);
+            let (centers, members) = partition(reference, nearest);
             let router = Box::new(Self::new(centers.view(), Search::Exact));
             (members, Some((centers, router)))
         } else {

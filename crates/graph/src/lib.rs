@@ -9,4 +9,5 @@ mod shortlist;
 mod tile;
 
 pub use graph::{Graph, adaptive_edges};
-pub use index::{EXACT_ROWS, Index, Neighbor, Neighbors, Search};
+pub use index::{EXACT_ROWS, Index, Neighbors, Search};
+pub use shortlist::Neighbor;

@@ -2,12 +2,11 @@
 
 use transom_linalg::{Matrix, View, random, rows, simd};
 
-use crate::{Index, Search};
-
 /// About √n cells by a few rounds of k-means on a sample: their centres and their rows. None is empty.
-pub(super) fn partition(reference: View) -> (Matrix, Vec<Vec<u32>>) {
+/// `nearest` finds, for each of its second rows, the nearest of its first.
+pub(super) fn partition(reference: View, nearest: fn(View, View) -> Vec<usize>) -> (Matrix, Vec<Vec<u32>>) {
     let group = |data: View, centers: &Matrix| {
-        let nearest = Index::new(centers.view(), Search::Exact).nearest(centers.view(), data);
+        let nearest = nearest(centers.view(), data);
         let mut members = vec![Vec::new(); centers.nrows()];
         nearest.iter().enumerate().for_each(|(row, &cell)| members[cell].push(row as u32));
         members.retain(|members| !members.is_empty());

@@ -5,9 +5,15 @@
 
 use transom_linalg::{View, rows, simd};
 
-use crate::Neighbor;
 use crate::rounding::Rounded;
 use crate::tile::{Half, PANEL, Scores};
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Neighbor {
+    pub row: usize,
+    /// Squared Euclidean distance.
+    pub distance: f64,
+}
 
 pub(crate) struct Shortlist<'a> {
     reference: View<'a>,

@@ -6,7 +6,7 @@ use std::sync::mpsc;
 
 use transom_core::{Result, Settings, Shape};
 
-use crate::runner::Job;
+use crate::job::Job;
 
 /// The most bytes that fits which run side by side may need together.
 const MEMORY: f64 = (1u64 << 30) as f64;

@@ -23,9 +23,9 @@ mod checksum;
 mod document;
 mod experiment;
 mod inputs;
+mod job;
 mod lanes;
 mod plan;
-
 mod results;
 mod runner;
 mod store;
@@ -42,6 +42,11 @@ pub use store::Store;
 pub use stored::{Outcome, Record, Selection, Shard};
 pub use summary::{Score, Series, Summary};
 use transom_core::Error;
+use transom_io::csv_line;
+
+fn to_csv(header: &[&str], rows: impl IntoIterator<Item = impl IntoIterator<Item = String>>) -> String {
+    std::iter::once(csv_line(header)).chain(rows.into_iter().map(csv_line)).collect()
+}
 
 fn unreadable(path: &Path, error: std::io::Error) -> Error {
     Error::input(format!("cannot read {}: {error}", path.display()))

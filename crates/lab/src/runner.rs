@@ -1,18 +1,18 @@
 //! Runs the cells of one group.
 
 use std::collections::BTreeMap;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use std::time::Instant;
 
 use transom::{Errors, Numbers, Prepared, Problem, Scores, Truth};
 use transom_core::preprocess::Step;
-use transom_core::{Context, Domains, Error, Response, Result, Settings, Task};
+use transom_core::{Context, Domains, Error, Response, Result, Task};
 use transom_eval::validation::{Circular, Holdout};
 
-use crate::experiment::Variant;
+use crate::job::{Found, Job};
 use crate::lanes::{Lanes, side_by_side};
-use crate::plan::Fit;
-use crate::stored::{Figures, Measures, Outcome, Record, Selection, Validation};
+
+use crate::stored::{Figures, Measures, Record, Selection, Validation};
 use crate::{Group, Plan, checksum};
 
 /// How many graphs and factorisations stay between fits: enough for several methods, but not a whole grid's.
@@ -68,50 +68,6 @@ impl Plan {
             rest = &rest[1..];
         }
         Ok(())
-    }
-}
-
-/// A cell, ready to be fitted.
-pub(crate) struct Job<'a> {
-    task: &'a str,
-    pub fit: &'a Fit,
-    pub variant: &'a Variant,
-    pub settings: &'a Settings,
-    steps: Vec<Step>,
-}
-
-struct Found {
-    measures: Measures,
-    predicted: Response,
-    notices: Vec<String>,
-}
-
-impl Job<'_> {
-    /// Whether the two are points of one grid, with one seed.
-    pub fn is_sibling(&self, other: &Self) -> bool {
-        (self.fit.variant, self.fit.seed) == (other.fit.variant, other.fit.seed)
-    }
-
-    /// The record of `work`, even if it fails or panics: a bug in one method must not end a long run.
-    fn record(&self, context: &Context, work: impl FnOnce(&Context) -> Result<Found>) -> Result<Record> {
-        context.check()?;
-        let (outcome, notices) = match catch_unwind(AssertUnwindSafe(|| work(&context.inner(self.fit.seed))))
-        {
-            Ok(Ok(found)) => (Outcome::Measured(found.measures), found.notices),
-            Ok(Err(Error::Cancelled)) => return Err(Error::Cancelled),
-            Ok(Err(error)) => (Outcome::Failed(error.to_string()), Vec::new()),
-            Err(_) => (Outcome::Failed("the method crashed, which is a bug".to_owned()), Vec::new()),
-        };
-        let settings = format!("{} preprocess={}", self.settings, Step::names(&self.steps).join(","));
-        Ok(Record {
-            key: self.fit.key.clone(),
-            task: self.task.to_owned(),
-            method: self.variant.method.name.to_owned(),
-            seed: self.fit.seed,
-            settings: settings.trim().to_owned(),
-            outcome,
-            notices,
-        })
     }
 }
 

@@ -1,10 +1,8 @@
 //! `transom completions`.
 
-use clap::CommandFactory;
 use clap::builder::PossibleValuesParser;
 use transom::Result;
 
-use crate::Cli;
 use crate::console::Console;
 
 const EXAMPLES: &str = "\
@@ -19,14 +17,14 @@ pub struct Args {
     shell: clap_complete::Shell,
 }
 
-pub fn run(args: Args, console: &Console) -> Result<()> {
+/// `program` is the definition of the whole command line.
+pub fn run(args: Args, program: clap::Command, console: &Console) -> Result<()> {
     // The parser itself takes any name, so that the list of methods can explain an unknown one.
     let offer_methods = |command: clap::Command| {
         let names = PossibleValuesParser::new(transom::methods().map(|method| method.name));
         command.mut_arg("method", |argument| argument.value_parser(names))
     };
-    let mut command =
-        Cli::command().mut_subcommand("adapt", offer_methods).mut_subcommand("methods", offer_methods);
+    let mut command = program.mut_subcommand("adapt", offer_methods).mut_subcommand("methods", offer_methods);
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut command, "transom", &mut script);
     console.print(String::from_utf8_lossy(&script).trim_end())

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use transom::{Error, Method, Options, Outcome, Result, Step, Table};
 use transom_io::{Hint, parse_text, write_atomic};
+use transom_report::layout::{columns, percent};
 
 use crate::console::Console;
-use crate::layout::{columns, percent};
 
 const SOURCE: (&str, &[u8]) = ("uci-digits.csv", include_bytes!("../../../../data/uci-digits.csv"));
 const TARGET: (&str, &[u8]) = ("mnist-digits.csv", include_bytes!("../../../../data/mnist-digits.csv"));

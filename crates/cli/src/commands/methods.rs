@@ -3,9 +3,9 @@
 use serde_json::Value;
 use transom::{Method, Result, declaration};
 use transom_core::Setting;
+use transom_report::layout;
 
 use crate::console::Console;
-use crate::layout;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -49,6 +49,10 @@ fn list() -> String {
     )
 }
 
+fn takes(method: &Method) -> String {
+    format!("It takes: {}.", method.accepts.iter().map(|own| own.words()).collect::<Vec<_>>().join(", "))
+}
+
 fn as_text(method: &Method) -> String {
     let describe = |setting: &Setting| {
         let Setting { name, default, range, help } = setting;
@@ -61,7 +65,7 @@ fn as_text(method: &Method) -> String {
             format!("Settings and their defaults, for --set KEY=VALUE:\n{}", lines.join("\n"))
         }
     };
-    format!("{} ({}): {}\n\n{settings}", method.name, method.title, method.summary)
+    format!("{} ({}): {}\n{}\n\n{settings}", method.name, method.title, method.summary, takes(method))
 }
 
 /// The page docs/settings.md. Deep methods share most settings, so each of those is explained once.
@@ -81,7 +85,7 @@ fn reference() -> String {
 }
 
 fn as_markdown(method: &Method, explained: &[&Setting]) -> String {
-    let mut text = format!("## `{}`\n\n{}", method.name, method.summary);
+    let mut text = format!("## `{}`\n\n{}. {}", method.name, method.summary, takes(method));
     let (known, new): (Vec<&Setting>, Vec<_>) = method
         .settings
         .iter()

@@ -32,7 +32,8 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self, console: &Console) -> Result<()> {
+    /// `program` gives the definition of the whole command line.
+    pub fn run(self, program: fn() -> clap::Command, console: &Console) -> Result<()> {
         match self {
             Self::Demo(args) => demo::run(args, console),
             Self::Adapt(args) => adapt::run(args, console),
@@ -44,7 +45,7 @@ impl Command {
             Self::Data(args) => data::run(args, console),
             Self::Features(args) => features::run(args, console),
             Self::Methods(args) => methods::run(args, console),
-            Self::Completions(args) => completions::run(args, console),
+            Self::Completions(args) => completions::run(args, program(), console),
         }
     }
 }

@@ -7,7 +7,7 @@ use transom_linalg::simd::dispatch;
 
 use super::product::{Finish, Gathered, product, strided};
 use super::{Buffer, record, zeros};
-use crate::ops::{Filter, Grid, Window};
+use crate::ops::operands::{Filter, Grid, Window};
 use crate::tensor::Tensor;
 
 /// The windows of a batch of maps as a matrix, with a row for each position and a column for each tap and channel.

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use transom_linalg::simd::dispatch;
 
 use super::{Buffer, record, zeros};
-use crate::ops::{EPSILON, Pooling, Statistics};
+use crate::ops::operands::{EPSILON, Pooling, Statistics};
 use crate::tensor::Tensor;
 
 /// About how many values make one piece of parallel work.

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use transom_linalg::simd::dispatch;
 
 use super::Buffer;
-use crate::ops::{ADAM_EPSILON, ADAM_SQUARES, MOMENTUM, Update};
+use crate::ops::operands::{ADAM_EPSILON, ADAM_SQUARES, MOMENTUM, Update};
 use crate::tensor::Tensor;
 
 const PIECE: usize = 1 << 17;

@@ -4,7 +4,7 @@ use burn_tensor::activation::relu;
 use burn_tensor::module::{conv2d, max_pool2d};
 use burn_tensor::ops::{ConvOptions, MaxPoolOptions};
 
-use super::{
+use super::operands::{
     ADAM_EPSILON, ADAM_SQUARES, EPSILON, Filter, Grid, MOMENTUM, Pool, Pooling, Statistics, Update, Window,
 };
 use crate::tensor::{Tensor, constant};

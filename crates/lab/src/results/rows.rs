@@ -8,7 +8,7 @@ use transom_core::{Result, Task};
 
 use super::merged::Results;
 use crate::stored::{Entry, Figures, Measures, Record, Selection, merit};
-use crate::table::to_csv;
+use crate::to_csv;
 
 /// One task, method and seed, at a fixed or a chosen point. A fit that failed has no figures.
 #[derive(Debug, Clone, PartialEq, Serialize)]

@@ -1,7 +1,6 @@
 //! Sheets as text. Whatever a user named stays text in each format.
 
 use transom_core::Task;
-use transom_io::csv_line;
 
 use super::{Figure, Heading, Sheet};
 use crate::Summary;
@@ -160,12 +159,5 @@ pub(super) fn csv(summary: &Summary) -> String {
         "mean_rank",
         "p_value",
     ];
-    to_csv(&header, rows)
-}
-
-pub(crate) fn to_csv(
-    header: &[&str],
-    rows: impl IntoIterator<Item = impl IntoIterator<Item = String>>,
-) -> String {
-    std::iter::once(csv_line(header)).chain(rows.into_iter().map(csv_line)).collect()
+    crate::to_csv(&header, rows)
 }

@@ -5,7 +5,6 @@ mod sheet;
 
 use std::str::FromStr;
 
-pub(crate) use formats::to_csv;
 pub use sheet::{Figure, Heading, Sheet, sheets};
 use transom_core::{Error, Result, did_you_mean};
 
