@@ -5,6 +5,8 @@
 mod browser;
 mod columns;
 mod commands;
+#[cfg(feature = "deep")]
+mod deep_models;
 mod errors;
 mod experiments;
 mod features;

@@ -1,6 +1,7 @@
 //! Saved models: new processes, single rows, damage, and the files of earlier releases.
 
 use std::fs;
+use std::path::Path;
 
 use crate::sheet::{Sheet, blobs, pair};
 use crate::support::{Folder, each_method, in_repository, predictions, shallow_methods};
@@ -96,7 +97,7 @@ fn stored_models() -> Vec<(String, String)> {
     plain.chain([("every-stage".into(), steps.into()), ("auto-consensus".into(), consensus.into())]).collect()
 }
 
-fn stored_pair() -> Folder {
+pub fn stored_pair() -> Folder {
     let (source, target) = pair();
     let richer =
         |sheet: &Sheet| sheet.with(6, "sex", |row| ["f", "m"][row % 2]).with(0, "site", |row| row % 4);
@@ -114,13 +115,17 @@ fn stored_models_still_predict_the_same() {
     }
     let files = fs::read_dir(&stored).unwrap().map(|entry| entry.unwrap().path());
     for model in files.filter(|path| path.extension().is_some_and(|extension| extension == "model")) {
-        let name = model.file_name().unwrap().to_str().unwrap();
-        folder.write(name, fs::read(&model).unwrap());
-        let found = predictions(&folder.run(&format!("predict {name} target.csv")).ok().stdout);
-        let expected = predictions(&fs::read_to_string(model.with_extension("csv")).unwrap());
-        let agree = |(a, b): (&(String, f64), &(String, f64))| a.0 == b.0 && (a.1 - b.1).abs() < 2e-4;
-        assert!(found.len() == expected.len() && found.iter().zip(&expected).all(agree), "{name}");
+        assert_predicts(&folder, &fs::read(&model).unwrap(), "target.csv", &model.with_extension("csv"));
     }
+}
+
+/// The model must give for `rows` what the file `expected` holds.
+pub fn assert_predicts(folder: &Folder, model: &[u8], rows: &str, expected: &Path) {
+    folder.write("stored.model", model);
+    let found = predictions(&folder.run(&format!("predict stored.model {rows}")).ok().stdout);
+    let stored = predictions(&fs::read_to_string(expected).unwrap());
+    let agree = |(a, b): (&(String, f64), &(String, f64))| a.0 == b.0 && (a.1 - b.1).abs() < 2e-4;
+    assert!(found.len() == stored.len() && found.iter().zip(&stored).all(agree), "{}", expected.display());
 }
 
 #[test]
