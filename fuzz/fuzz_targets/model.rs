@@ -14,7 +14,7 @@ libfuzzer_sys::fuzz_target!(init: transom_fuzz::use_one_thread(), |bytes: &[u8]|
     let rows = Table::new("rows", Numbers::Dense(Matrix::from_shape_fn((3, columns), |(i, j)| (i * j) as f64)));
     let context = Context::new(0);
     if let Ok(predictions) = model.predict(&rows, &context) {
-        assert_eq!(model.labels(&predictions).count(), 3);
+        assert_eq!(model.labels(&predictions).count() + predictions.values.len(), 3);
     }
     for domain in [Domain::Source, Domain::Target] {
         let _ = model.transform(&rows, domain, &context);

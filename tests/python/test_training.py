@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 import transom
 from numpy.testing import assert_allclose, assert_array_equal
-from support import  predictions, small
+from support import predictions, small
 
 
 def measured(rows: int, seed: int) -> tuple[pd.DataFrame, pd.Series]:
@@ -22,7 +22,9 @@ def test_a_regressor_agrees_with_the_command_line(method: str, tmp_path: Path) -
     source, target, saved = tmp_path / "s.csv", tmp_path / "t.csv", tmp_path / "m"
     Xs.assign(y=ys).to_csv(source, index=False)
     Xt.to_csv(target, index=False)
-    expected = predictions("adapt", "--source", source, "--target", target, "--method", method, "--coverage", 0.8, "--save", saved)
+    expected = predictions(
+        "adapt", "--source", source, "--target", target, "--method", method, "--coverage", 0.8, "--save", saved
+    )
     for model in transom.regressors()[method]().fit(Xs, ys, X_target=Xt), transom.load(saved):
         assert isinstance(model, transom.Regressor)
         assert_allclose(np.column_stack([model.predict(Xt), model.predict_interval(Xt, 0.8)]), expected, rtol=1e-9)

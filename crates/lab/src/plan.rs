@@ -10,8 +10,8 @@ use transom_core::{Error, Range, Result, Settings};
 
 use crate::experiment::{Steps, Variant};
 use crate::inputs::Inputs;
-use crate::stored::{Cell, Design, FORMAT, Shard, TaskName, VERSION};
-use crate::summary::one_kind;
+use crate::stored::{Cell, Design, FORMAT, Shard, TaskName, VERSION, one_kind};
+
 use crate::{Experiment, checksum, unreadable};
 
 const MOST_CELLS: usize = 1_000_000;

@@ -149,6 +149,19 @@ pub(crate) fn merit(task: Task, main: f64) -> f64 {
     if task == Task::Classes { main } else { -main.max(f64::MIN_POSITIVE).ln() }
 }
 
+/// Accuracies and errors have no mean, rank or test in common.
+pub(crate) fn one_kind(tasks: impl IntoIterator<Item = Task>) -> Result<Task> {
+    let mut tasks = tasks.into_iter();
+    let first = tasks.next().unwrap_or_default();
+    if tasks.all(|task| task == first) {
+        return Ok(first);
+    }
+    Err(Error::input(
+        "some tasks predict classes and others values, which one table cannot compare; \
+         run them apart with --tasks, or set 'task' in each data set",
+    ))
+}
+
 /// A label-free score, and the time that it took.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Validation {

@@ -6,7 +6,7 @@ use transom_core::{Error, Result, Task, did_you_mean};
 use transom_eval::stats::{mean_and_deviation, ranks, wilcoxon};
 
 use crate::results::{Results, Row};
-use crate::stored::{Entry, Published, Selection, TaskName, merit};
+use crate::stored::{Entry, Published, Selection, TaskName, merit, one_kind};
 
 #[derive(Debug, Clone)]
 pub struct Summary {
@@ -190,19 +190,6 @@ impl Summary {
         let stated = published.mean.filter(|_| tasks.len() == self.tasks.len());
         stated.or(total.map(|total| total / tasks.len() as f64)).map(|percent| percent / 100.0)
     }
-}
-
-/// Accuracies and errors have no mean, rank or test in common.
-pub(crate) fn one_kind(tasks: impl IntoIterator<Item = Task>) -> Result<Task> {
-    let mut tasks = tasks.into_iter();
-    let first = tasks.next().unwrap_or_default();
-    if tasks.all(|task| task == first) {
-        return Ok(first);
-    }
-    Err(Error::input(
-        "some tasks predict classes and others values, which one table cannot compare; \
-         run them apart with --tasks, or set 'task' in each data set",
-    ))
 }
 
 /// An entry's series: each point if they are reported as they are, and each way of choosing among them.

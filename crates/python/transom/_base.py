@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags, check_random_state
-from sklearn.utils.validation import  check_is_fitted
+from sklearn.utils.validation import check_is_fitted
 
 from . import _engine, _labels
 from ._declarations import Method
@@ -87,7 +87,14 @@ class Base(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     __metadata_request__score = {"sample_domain": True, "allow_source": True, "sample_weight": True}
 
     def fit(
-        self, X: Rows, y: ArrayLike, *, X_target: Rows | None = None, sample_domain: ArrayLike | None = None, **extras: Unpack[Extras]) -> Self:
+        self,
+        X: Rows,
+        y: ArrayLike,
+        *,
+        X_target: Rows | None = None,
+        sample_domain: ArrayLike | None = None,
+        **extras: Unpack[Extras],
+    ) -> Self:
         """Learns from a labelled source and an unlabelled target.
 
         Parameters
@@ -110,7 +117,14 @@ class Base(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         return self
 
     def fit_transform(
-        self, X: Rows, y: ArrayLike, *, X_target: Rows | None = None, sample_domain: ArrayLike | None = None, **extras: Unpack[Extras]) -> Any:
+        self,
+        X: Rows,
+        y: ArrayLike,
+        *,
+        X_target: Rows | None = None,
+        sample_domain: ArrayLike | None = None,
+        **extras: Unpack[Extras],
+    ) -> Any:
         """Fits, and transforms each row of `X` as a row of its own domain."""
         self.fit(X, y, X_target=X_target, sample_domain=sample_domain, **extras)
         return self.transform(X, sample_domain=sample_domain, domain="target" if X_target is None else "source")
@@ -152,15 +166,21 @@ class Base(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
             raise ValueError(f"X: there is no row {row} among its {rows.shape[0]}")
         return Report._from_engine(_engine.row_report(model, table(rows, "X"), row % rows.shape[0] + 1))
 
-    def report(self, X: Rows, y: ArrayLike, *, X_target: Rows, y_target: ArrayLike | None = None, **extras: Unpack[Extras]) -> Report:
+    def report(
+        self, X: Rows, y: ArrayLike, *, X_target: Rows, y_target: ArrayLike | None = None, **extras: Unpack[Extras]
+    ) -> Report:
         """The page of `transom adapt --report` for these settings. `y_target` is used for scoring and nothing else.
 
         An estimator keeps no data, so this makes a fit of its own, and leaves the estimator as it was.
         """
         truth = None if y_target is None else _labels.labels(_labels.as_column(y_target))
-        return Report._from_engine(_engine.fit_report(self._request(), *self._split(X, y, X_target, None, extras), truth))
+        return Report._from_engine(
+            _engine.fit_report(self._request(), *self._split(X, y, X_target, None, extras), truth)
+        )
 
-    def _split(self, X: Rows, y: ArrayLike, X_target: Rows | None, sample_domain: ArrayLike | None, extras: Extras) -> tuple[Training, Table]:
+    def _split(
+        self, X: Rows, y: ArrayLike, X_target: Rows | None, sample_domain: ArrayLike | None, extras: Extras
+    ) -> tuple[Training, Table]:
         for name in extras.keys() - Extras.__optional_keys__:
             raise TypeError(f"got an unexpected keyword argument {name!r}")
         target_train = extras.get("X_target_train"), extras.get("y_target_train")

@@ -5,6 +5,7 @@ from typing import Literal
 from numpy.random import RandomState
 
 from ._estimator import Estimator
+from ._regressor import Regressor
 
 class Auto(Estimator):
     """Diagnoses the shift, then keeps the source's classifier, corrects a drift, or self-trains by consensus.
@@ -45,6 +46,30 @@ class Auto(Estimator):
     ) -> None: ...
 
 class NearestNeighbor(Estimator):
+    """No adaptation: the label of the nearest source row.
+
+    Parameters
+    ----------
+    search : Literal["auto", "exact"], default="auto"
+        Neighbour search; auto is approximate in a domain of more than 30000 rows.
+    preprocess : str | Sequence[str] | None, default=None
+        Steps in place of the method's default ones, such as "l1,zscore", "pca:50" or "none".
+    random_state : int | RandomState | None, default=0
+        The seed. The same one gives the same result.
+    n_jobs : int | None, default=None
+        Threads; by default, one per core. Results do not depend on it.
+    """
+
+    def __init__(
+        self,
+        *,
+        search: Literal["auto", "exact"] = "auto",
+        preprocess: str | Sequence[str] | None = None,
+        random_state: int | RandomState | None = 0,
+        n_jobs: int | None = None,
+    ) -> None: ...
+
+class NearestNeighborRegressor(Regressor):
     """No adaptation: the label of the nearest source row.
 
     Parameters

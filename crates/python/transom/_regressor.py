@@ -19,11 +19,15 @@ class Regressor(RegressorMixin, Base):
     __doc__ = f"{__doc__}\n\n{Base.__doc__}"
     _task = "values"
 
-    def predict(self, X: Rows, sample_domain: ArrayLike | None = None, *, allow_source: bool = True) -> NDArray[np.float64]:
+    def predict(
+        self, X: Rows, sample_domain: ArrayLike | None = None, *, allow_source: bool = True
+    ) -> NDArray[np.float64]:
         """The value of each row. Rows are the target's, unless `sample_domain` says otherwise."""
         return self._lines(X, 0.9, sample_domain, allow_source)[:, 0].copy()
 
-    def predict_interval(self, X: Rows, coverage: float = 0.9, *, sample_domain: ArrayLike | None = None) -> NDArray[np.float64]:
+    def predict_interval(
+        self, X: Rows, coverage: float = 0.9, *, sample_domain: ArrayLike | None = None
+    ) -> NDArray[np.float64]:
         """For each row, the lower and upper end of an interval that is meant to hold that share of the true values."""
         return self._lines(X, coverage, sample_domain, True)[:, 1:].copy()
 
@@ -44,5 +48,7 @@ class Regressor(RegressorMixin, Base):
         known = ~np.isnan(truth)
         return float(r2_score(truth[known], predicted[known], sample_weight=weights[known]))
 
-    def _lines(self, X: Rows, coverage: float, sample_domain: ArrayLike | None, allow_source: bool) -> NDArray[np.float64]:
+    def _lines(
+        self, X: Rows, coverage: float, sample_domain: ArrayLike | None, allow_source: bool
+    ) -> NDArray[np.float64]:
         return self._apply(functools.partial(_engine.Model.values, coverage=coverage), X, sample_domain, allow_source)
