@@ -2,6 +2,7 @@
 //!
 //! Nothing here reads a file or prints: progress and notices go to a [`Context`].
 
+pub mod assessment;
 mod context;
 mod domains;
 mod error;
