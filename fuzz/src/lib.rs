@@ -1,6 +1,7 @@
 //! What the fuzz targets share.
 
 use transom_core::table::Table;
+use transom_io::{Hint, parse_text};
 
 /// Keeps all work on the fuzzer's thread, so that coverage repeats from run to run.
 pub fn use_one_thread() {
@@ -9,6 +10,14 @@ pub fn use_one_thread() {
         .use_current_thread()
         .build_global()
         .expect("the first pool");
+}
+
+/// Reads `bytes` after a `start` that sends them to one parser, unless they have that start already.
+pub fn check_text(start: &[u8], bytes: &[u8]) {
+    let text = [start, bytes.strip_prefix(start).unwrap_or(bytes)].concat();
+    if let Ok(table) = parse_text(&text, &Hint::source()) {
+        check(&table);
+    }
 }
 
 /// Panics unless the parts of a table agree with one another.

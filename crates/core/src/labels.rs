@@ -14,14 +14,14 @@ pub struct Labels {
 }
 
 impl Labels {
-    /// Collects spelled labels. Spellings of one number, such as `1` and `1.0`, are one label.
+    /// Collects spelled labels. Those with one [`Self::strict_key`], such as `1` and `1.0`, are one label.
     pub fn from_text<S: AsRef<str>>(cells: impl IntoIterator<Item = Option<S>>) -> Self {
         let (mut labels, mut by_key, mut by_spelling) = (Self::default(), HashMap::new(), HashMap::new());
         for cell in cells {
             let code = cell.map(|cell| {
                 let cell = cell.as_ref();
                 by_spelling.get(cell).copied().unwrap_or_else(|| {
-                    let code = *by_key.entry(Self::key(cell)).or_insert_with(|| {
+                    let code = *by_key.entry(Self::strict_key(cell)).or_insert_with(|| {
                         labels.names.push(cell.to_owned());
                         labels.names.len() - 1
                     });
@@ -51,6 +51,29 @@ impl Labels {
         };
         let codes = values.into_iter().map(place).collect();
         Self { names: distinct, codes }
+    }
+
+    /// The label of a row, unless it is missing.
+    pub fn get(&self, row: usize) -> Option<&str> {
+        self.codes[row].map(|code| self.names[code].as_str())
+    }
+
+    /// The zeros that stand before a number and after its fraction. They tell the codes `1.1` and `1.10` apart.
+    pub fn padding(name: &[u8]) -> (usize, usize) {
+        let digits = name.strip_prefix(b"-").unwrap_or(name);
+        if !digits.iter().all(|byte| byte.is_ascii_digit() || b".,".contains(byte)) {
+            return (0, 0);
+        }
+        let (whole, fraction) =
+            digits.split_at(digits.iter().take_while(|byte| byte.is_ascii_digit()).count());
+        let leading =
+            whole.iter().take(whole.len().saturating_sub(1)).take_while(|&&byte| byte == b'0').count();
+        (leading, fraction.iter().skip(1).rev().position(|&byte| byte != b'0').unwrap_or(0))
+    }
+
+    /// As [`Self::key`], but different for numbers that differ in their [`Self::padding`].
+    pub fn strict_key(name: &str) -> (String, (usize, usize)) {
+        (Self::key(name), Self::padding(name.trim().as_bytes()))
     }
 
     /// Equal for two spellings of one number, or of text that differs in blanks or Unicode form.

@@ -1,9 +1,14 @@
 //! What is already known about a file before it is read.
 
-use transom_core::Domain;
-use transom_core::table::Table;
+use transom_core::table::{Column, Labels, Table};
+use transom_core::{Domain, Error, Result};
 
-/// Lets a target or a file of new rows be read the way the source was. The default knows nothing.
+use crate::amount::numbers_in;
+use crate::cell::Decimal;
+use crate::dates::DateOrder;
+
+/// What the user says about a file, and what lets a target or new rows be read the way the source was.
+/// The default knows nothing.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Hint {
     /// Picks the pair from a file that holds both domains, such as `X_src`, `Y_src`, `X_tar` and `Y_tar`.
@@ -12,6 +17,18 @@ pub struct Hint {
     pub features: Option<usize>,
     /// The source's columns, which settle whether a first row is a header and which columns are text.
     pub columns: Vec<KnownColumn>,
+    /// The column that the user named as the label.
+    pub label: Option<String>,
+    /// A file with a label for each row, as `FILE` or `FILE:NAME`. Only [`read_table`](crate::read_table) reads it.
+    pub labels: Option<String>,
+    /// Columns whose cells are wanted as they are spelled.
+    pub keep: Vec<String>,
+    /// Whether the samples of a text file or a sheet are its columns.
+    pub transpose: Option<bool>,
+    /// Whether the files of a folder or a pattern are recordings, or else the parts of one table.
+    pub recordings: Option<bool>,
+    pub decimal: Option<Decimal>,
+    pub dates: Option<DateOrder>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -27,13 +44,51 @@ impl Hint {
 
     /// For the target that goes with `source`.
     pub fn target_of(source: &Table) -> Self {
+        let is_text = |column: &Column| {
+            column.levels.as_ref().is_some_and(|levels| numbers_in(levels, false).is_none())
+        };
         let columns = source
             .columns
             .iter()
-            .map(|column| KnownColumn { name: column.name.clone(), text: column.levels.is_some() })
+            .map(|column| KnownColumn { name: column.name.clone(), text: is_text(column) })
             .collect();
         // A source whose labels are one of its columns has one feature fewer than it has columns.
         let features = source.numbers.ncols().saturating_sub(usize::from(source.labels.is_none()));
-        Self { domain: Some(Domain::Target), features: Some(features), columns }
+        Self { domain: Some(Domain::Target), features: Some(features), columns, ..Self::default() }
+    }
+
+    /// Takes in the options among what follows a file's name, such as `decimal=comma`, and leaves the rest.
+    pub(crate) fn with_options(&self, parts: &mut Vec<String>) -> Result<Self> {
+        let (mut hint, mut rest) = (self.clone(), Vec::new());
+        for part in parts.drain(..) {
+            let (name, value) = part.split_once('=').unwrap_or_default();
+            let is_first = |first: &str, second: &str| match value {
+                _ if value == first || value == second => Ok(value == first),
+                _ => Err(Error::input(format!("'{name}' must be {first} or {second}, not '{value}'"))),
+            };
+            match name {
+                "samples" => hint.transpose = Some(is_first("columns", "rows")?),
+                "as" => hint.recordings = Some(is_first("recordings", "table")?),
+                "decimal" => {
+                    hint.decimal =
+                        Some(if is_first("point", "comma")? { Decimal::Point } else { Decimal::Comma })
+                }
+                "dates" if is_first("day-first", "month-first")? => hint.dates = Some(DateOrder::DayFirst),
+                "dates" => hint.dates = Some(DateOrder::MonthFirst),
+                _ => rest.push(part),
+            }
+        }
+        *parts = rest;
+        Ok(hint)
+    }
+
+    /// Whether [`Self::keep`] names the column at `position`, from 0, in a table of `width` columns.
+    pub(crate) fn keeps(&self, name: Option<&str>, position: usize, width: usize) -> bool {
+        self.keep.iter().any(|kept| match kept.as_str() {
+            _ if name.is_some_and(|name| Labels::loose_key(name) == Labels::loose_key(kept)) => true,
+            "first" => position == 0,
+            "last" => position + 1 == width,
+            number => number.parse() == Ok(position + 1),
+        })
     }
 }

@@ -7,16 +7,20 @@ use transom_core::{Domain, Error, Result};
 
 use crate::arrays::{self, Array, Entry};
 use crate::fault::no_rows;
+use crate::file::{self, Receiver};
+use crate::folder::{self, Selection};
 use crate::format::{self, Contents};
 use crate::hint::Hint;
-use crate::{folder, limits, spelling, text};
+use crate::label_file::LabelFile;
+use crate::limits;
+use crate::text::{Blocks, Reader, market};
 
 /// Splits `file.mat:X,y` into the path and the names. A file whose own name holds a colon stays whole.
 pub fn split_spec(spec: &str) -> (PathBuf, Vec<String>) {
     let names_parts = |(path, names): &(&str, &str)| {
         !Path::new(spec).exists()
             && (Path::new(path).is_file()
-                || folder::is_many(path)
+                || folder::is_many(Path::new(path))
                 || Path::new(path).extension().is_some() && !names.contains(['/', '\\']))
     };
     match spec.rsplit_once(':').filter(names_parts) {
@@ -30,21 +34,25 @@ pub fn split_spec(spec: &str) -> (PathBuf, Vec<String>) {
 
 /// The files that [`read_table`] would read for `spec`: one, many for a folder or a pattern, or none if they are absent.
 pub fn files_of(spec: &str) -> Vec<PathBuf> {
-    match folder::Selection::parse(spec) {
+    let (path, mut names) = split_spec(spec);
+    match Hint::default().with_options(&mut names).ok().and_then(|_| Selection::new(&path, &names)) {
         Some(Ok(selection)) => selection.files(),
-        _ => Some(split_spec(spec).0).filter(|path| path.exists()).into_iter().collect(),
+        _ => Some(path).filter(|path| path.exists()).into_iter().collect(),
     }
 }
 
 /// Reads a whole table from `file`, `file.mat:X`, `file.mat:X,y` or `file.xlsx:Sheet`, or from a folder of
-/// photos or recordings.
+/// tables, photos or recordings.
 pub fn read_table(spec: &str, hint: &Hint) -> Result<Table> {
-    let mut whole = None;
-    read(spec, hint, usize::MAX, &mut |table| {
-        whole = Some(table);
-        Ok(())
-    })?;
-    let mut table = whole.ok_or_else(|| no_rows().at(spec))?;
+    let mut table = file::whole(|cells, each| read(spec, hint, cells, each))?;
+    if let Some(labels) = &hint.labels {
+        let (path, names) = split_spec(labels);
+        LabelFile::read(&path, &names, hint).map_err(|error| error.at(path.display()))?.attach(&mut table)?;
+        return Ok(table);
+    }
+    if table.open_ended {
+        drop_unlabelled_mark(&mut table);
+    }
     // svmlight needs a label on every line, so files of unlabelled rows repeat a dummy.
     let is_dummy = |labels: &mut Labels| labels.names.len() == 1 && labels.codes.len() > 1;
     if table.open_ended && hint.domain == Some(Domain::Target) && table.labels.take_if(is_dummy).is_some() {
@@ -55,6 +63,20 @@ pub fn read_table(spec: &str, hint: &Hint) -> Result<Table> {
     Ok(table)
 }
 
+/// Among the labels `+1` and `-1`, SVMlight's own files mark an unlabelled row with `0`.
+fn drop_unlabelled_mark(table: &mut Table) {
+    let has = |labels: &Labels, name: &str| labels.names.iter().any(|own| own == name);
+    let is_marked = |labels: &&mut Labels| {
+        labels.names.len() == 3 && ["+1", "-1", "0"].iter().all(|name| has(labels, name))
+    };
+    if let Some(labels) = table.labels.as_mut().filter(is_marked) {
+        *labels =
+            Labels::from_text((0..labels.codes.len()).map(|row| labels.get(row).filter(|&name| name != "0")));
+        let remark = "the label 0 among +1 and -1 was taken to mean none; write 1 for +1 if 0 is a class";
+        table.notices.push(format!("{}: {remark}", table.origin));
+    }
+}
+
 /// Hands a table to `each` as runs of rows. Text is streamed in bounded memory; other formats come whole.
 ///
 /// Each chunk has its own [`levels`](transom_core::table::Column::levels). Errors of `each` pass unchanged.
@@ -62,36 +84,13 @@ pub fn read_chunks(spec: &str, hint: &Hint, mut each: impl FnMut(Table) -> Resul
     read(spec, hint, limits::CHUNK_CELLS, &mut each)
 }
 
-fn read(
-    spec: &str,
-    hint: &Hint,
-    chunk_cells: usize,
-    each: &mut dyn FnMut(Table) -> Result<()>,
-) -> Result<()> {
-    if let Some(selection) = folder::Selection::parse(spec) {
-        return selection?.read(hint, chunk_cells, each);
+fn read(spec: &str, hint: &Hint, chunk_cells: usize, each: Receiver) -> Result<()> {
+    let (path, mut names) = split_spec(spec);
+    let hint = hint.with_options(&mut names).map_err(|error| error.at(path.display()))?;
+    match Selection::new(&path, &names) {
+        Some(selection) => selection?.read(&hint, chunk_cells, each),
+        None => file::read(&path, &names, &hint, chunk_cells, each),
     }
-    let (path, names) = split_spec(spec);
-    let origin = path.display().to_string();
-    let located = |error: Error| error.at(&origin);
-    let mut deliver = |mut table: Table| {
-        // Later files are matched to the source's spellings, cell by cell, by whoever knows those.
-        if hint.columns.is_empty() {
-            spelling::unify(&mut table);
-        }
-        table.notices.iter_mut().for_each(|notice| *notice = format!("{origin}: {notice}"));
-        each(Table { origin: origin.clone(), ..table })
-    };
-    let (input, delimiter) = match format::open(&path, &names).map_err(located)? {
-        Contents::Arrays(entries) => return deliver(arrays::choose(entries, &names, hint).map_err(located)?),
-        Contents::Table(table) => return deliver(*table),
-        Contents::Text(input, delimiter) => (input, delimiter),
-    };
-    let mut reader = text::Reader::new(input, delimiter, hint).map_err(located)?;
-    while let Some(chunk) = reader.next_chunk(chunk_cells).map_err(located)? {
-        deliver(chunk)?;
-    }
-    Ok(())
 }
 
 /// Every array of a MATLAB or NumPy file, with its name and shape. A struct's fields are named `struct.field`.
@@ -112,9 +111,8 @@ pub fn read_array(spec: &str) -> Result<Array> {
 
 /// The array of that `name` in a MATLAB or NumPy file, as a label for each row.
 pub fn read_labels(path: &Path, name: &str) -> Result<Labels> {
-    let array = arrays::single(read_arrays(path)?, &[name.to_owned()]);
-    let entry = array.map(|array| Entry { name: name.to_owned(), array: Ok(array) });
-    entry.and_then(arrays::to_labels).map_err(|error| error.at(path.display()))
+    arrays::labels_among(read_arrays(path)?, &[name.to_owned()], None)
+        .map_err(|error| error.at(path.display()))
 }
 
 /// Reads a table from the bytes of a MATLAB 5 file.
@@ -122,7 +120,11 @@ pub fn parse_matlab(bytes: &[u8], hint: &Hint) -> Result<Table> {
     arrays::choose(arrays::mat5::read(bytes)?, &[], hint)
 }
 
-/// Reads a table from delimited or svmlight text in memory.
+/// Reads a table from text in memory: delimited, svmlight, ARFF or Matrix Market.
 pub fn parse_text(bytes: &[u8], hint: &Hint) -> Result<Table> {
-    text::Reader::new(Box::new(bytes), None, hint)?.next_chunk(usize::MAX)?.ok_or_else(no_rows)
+    let blocks = Blocks::new(Box::new(bytes))?;
+    if market::recognise(blocks.head()) {
+        return arrays::choose(market::read(blocks)?, &[], hint);
+    }
+    Reader::new(blocks, None, hint)?.next_chunk(usize::MAX)?.ok_or_else(no_rows)
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use transom_core::table::{Labels, Table};
+use transom_core::table::{Declared, Labels, Table};
 use transom_linalg::Numbers;
 
 /// Columns with more values hold ids or free text.
@@ -15,7 +15,9 @@ const SLIP_RATIO: usize = 4;
 pub fn unify(table: &mut Table) {
     let Numbers::Dense(matrix) = &mut table.numbers else { return };
     for (column, mut cells) in table.columns.iter_mut().zip(matrix.columns_mut()) {
-        let Some(levels) = column.levels.as_mut().filter(|levels| levels.len() <= MOST_LEVELS) else {
+        let is_open = column.declared != Declared::Category;
+        let Some(levels) = column.levels.as_mut().filter(|levels| is_open && levels.len() <= MOST_LEVELS)
+        else {
             continue;
         };
         let mut counts = vec![0; levels.len()];
@@ -44,9 +46,10 @@ fn meant_levels(levels: &[String], counts: &[usize], notices: &mut Vec<String>) 
     let meant = |level: usize| {
         let usual = commonest[&keys[level]];
         let (own_text, usual_text) = (&levels[level], &levels[usual]);
-        if Labels::key(own_text) == Labels::key(usual_text) {
+        let is_code = Labels::key(own_text) == Labels::key(usual_text);
+        if Labels::strict_key(own_text) == Labels::strict_key(usual_text) {
             usual
-        } else if keys[level].chars().count() > 2 && SLIP_RATIO * counts[level] <= counts[usual] {
+        } else if !is_code && keys[level].chars().count() > 2 && SLIP_RATIO * counts[level] <= counts[usual] {
             notices.push(format!("read '{own_text}' as '{usual_text}'"));
             usual
         } else {

@@ -38,29 +38,6 @@ pub fn csv_line(cells: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     fields.join(",") + "\n"
 }
 
-/// Writes `prediction,confidence` lines as they come.
-pub struct PredictionWriter<W: Write>(BufWriter<W>);
-
-impl<W: Write> PredictionWriter<W> {
-    /// Writes the header.
-    pub fn new(out: W) -> io::Result<Self> {
-        let mut out = BufWriter::new(out);
-        writeln!(out, "prediction,confidence")?;
-        Ok(Self(out))
-    }
-
-    pub fn write(&mut self, label: &str, confidence: f64) -> io::Result<()> {
-        writeln!(self.0, "{},{confidence:.4}", csv_field(label))
-    }
-
-    /// Flushes, and gives the output back.
-    pub fn finish(self) -> io::Result<W> {
-        let mut out = self.0.into_inner().map_err(io::IntoInnerError::into_error)?;
-        out.flush()?;
-        Ok(out)
-    }
-}
-
 /// Writes `.npy`, `.npz` (`X` and `y`) or, under any other name, CSV with the labels in a last column `label`.
 ///
 /// Columns without `names` are called `x1`, `x2` and so on.

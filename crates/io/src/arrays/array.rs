@@ -96,26 +96,81 @@ pub fn shaped<T>(shape: &[usize], column_major: bool, values: Vec<T>) -> Result<
 /// The transpose of a sparse matrix whose column `j` holds the entries from `starts[j]` to `starts[j + 1]`.
 pub fn compressed_columns(shape: &[usize], starts: &[f64], rows: &[f64], values: &[f64]) -> Result<Csr> {
     let &[height, width] = shape else { return Err(damaged("a sparse array is not a matrix")) };
-    if height.max(width) > limits::COLUMNS {
-        let (size, limit) = (shape_text(shape), limits::COLUMNS);
-        return Err(Error::input(format!("a sparse matrix of {size} is past the limit of {limit} a side")));
-    }
-    let inconsistent = || damaged("the indices of a sparse matrix do not fit it");
+    check_sides([height, width])?;
     if starts.len() != width + 1 {
         return Err(inconsistent());
     }
-    let mut transposed = Csr::new(height);
+    let (mut transposed, mut column) = (Csr::new(height), Vec::new());
     for bounds in starts.windows(2) {
         let span = bounds[0] as usize..bounds[1] as usize;
         let (rows, values) = rows.get(span.clone()).zip(values.get(span)).ok_or_else(inconsistent)?;
-        let mut column: Vec<(u32, f64)> =
-            rows.iter().map(|&row| row as u32).zip(values.iter().copied()).collect();
-        column.sort_by_key(|entry| entry.0);
-        let in_range = rows.iter().all(|row| (0.0..height as f64).contains(row));
-        if !in_range || column.windows(2).any(|pair| pair[0].0 == pair[1].0) {
+        if !rows.iter().all(|&row| is_index(row, height)) {
             return Err(inconsistent());
         }
-        transposed.push_row(column);
+        column.extend(rows.iter().map(|&row| row as u32).zip(values.iter().copied()));
+        push_summed(&mut transposed, &mut column);
     }
     Ok(transposed)
+}
+
+/// A sparse matrix from its entries in any order: a row and a column, both from 0, and a value.
+pub fn sparse_from_entries(
+    [height, width]: [usize; 2],
+    entries: impl Iterator<Item = (f64, f64, f64)> + Clone,
+) -> Result<Array> {
+    check_sides([height, width])?;
+    let mut ends = vec![0; width + 1];
+    for (row, column, _) in entries.clone() {
+        if !is_index(row, height) || !is_index(column, width) {
+            return Err(inconsistent());
+        }
+        ends[column as usize + 1] += 1;
+    }
+    (0..width).for_each(|column| ends[column + 1] += ends[column]);
+    // Each column's start moves on to its end as it is filled.
+    let mut by_column = vec![(0, 0.0); ends[width]];
+    for (row, column, value) in entries {
+        by_column[ends[column as usize]] = (row as u32, value);
+        ends[column as usize] += 1;
+    }
+    let (mut transposed, mut column, mut start) = (Csr::new(height), Vec::new(), 0);
+    for &end in &ends[..width] {
+        column.extend_from_slice(&by_column[std::mem::replace(&mut start, end)..end]);
+        push_summed(&mut transposed, &mut column);
+    }
+    Ok(Array::Sparse { transposed })
+}
+
+/// Moves `entries` into a new row. Those that share a place are added up, as SciPy does.
+fn push_summed(matrix: &mut Csr, entries: &mut Vec<(u32, f64)>) {
+    if !entries.is_sorted_by(|a, b| a.0 < b.0) {
+        entries.sort_by_key(|entry| entry.0);
+        entries.dedup_by(|later, earlier| {
+            earlier.1 += if later.0 == earlier.0 { later.1 } else { 0.0 };
+            later.0 == earlier.0
+        });
+    }
+    matrix.push_row(entries.drain(..));
+}
+
+#[inline]
+fn is_index(index: f64, length: usize) -> bool {
+    f64::from(index as u32) == index && (index as usize) < length
+}
+
+fn inconsistent() -> Error {
+    damaged("the indices of a sparse matrix do not fit it")
+}
+
+fn check_sides(shape: [usize; 2]) -> Result<()> {
+    if shape.iter().any(|&side| side > limits::COLUMNS) {
+        let (size, limit) = (shape_text(&shape), limits::COLUMNS);
+        return Err(Error::input(format!("a sparse matrix of {size} is past the limit of {limit} a side")));
+    }
+    Ok(())
+}
+
+/// The axes that are longer than 1. A vector has at most one.
+pub fn long_axes(shape: &[usize]) -> usize {
+    shape.iter().filter(|&&length| length > 1).count()
 }

@@ -3,9 +3,10 @@
 use ndarray::{ArrayD, Axis, Ix2};
 use transom_core::table::{Labels, Table};
 use transom_core::{Domain, Error, Result};
-use transom_linalg::Numbers;
+use transom_linalg::{Matrix, Numbers};
 
-use super::array::{Array, Entry};
+use super::array::{Array, Entry, long_axes};
+use crate::columns::{Loose, append, named, text_column};
 use crate::fault::{damaged, no_rows, shape_text};
 use crate::hint::Hint;
 
@@ -27,14 +28,18 @@ pub fn choose(mut entries: Vec<Entry>, names: &[String], hint: &Hint) -> Result<
     let (features, labels) = match names {
         [] => {
             let candidates = candidates(&entries, hint.domain);
+            if let Some(table) = as_columns(&entries, &candidates) {
+                return Ok(table);
+            }
             let features = evident_features(&entries, &candidates)?;
-            (features, evident_labels(&entries, &candidates, features)?)
+            let needs_labels = hint.labels.is_none();
+            (features, if needs_labels { evident_labels(&entries, &candidates, features)? } else { None })
         }
         [name] => {
             let features = find(&entries, name)?;
             let candidates =
                 candidates(&entries, Name::parse(&entries[features].name).domain.or(hint.domain));
-            let needs_labels = hint.domain == Some(Domain::Source);
+            let needs_labels = hint.domain == Some(Domain::Source) && hint.labels.is_none();
             (features, if needs_labels { evident_labels(&entries, &candidates, features)? } else { None })
         }
         [features, labels] => (find(&entries, features)?, Some(find(&entries, labels)?)),
@@ -53,7 +58,14 @@ pub fn choose(mut entries: Vec<Entry>, names: &[String], hint: &Hint) -> Result<
     if shape.contains(&0) {
         return Err(no_rows());
     }
+    let is_square = matches!(shape[..], [height, width] if height == width && height > 1);
     let axis = match &labels {
+        _ if is_square
+            && hint.transpose == Some(true)
+            && labels.as_ref().is_none_or(|own| own.codes.len() == shape[0]) =>
+        {
+            Samples::LastAxis
+        }
         Some(labels) => labelled_axis(&shape, labels.codes.len()).ok_or_else(|| {
             Error::input(format!(
                 "'{name}' is {}, but there are {} labels",
@@ -61,14 +73,16 @@ pub fn choose(mut entries: Vec<Entry>, names: &[String], hint: &Hint) -> Result<
                 labels.codes.len()
             ))
         })?,
-        None => unlabelled_axis(&shape, hint.features),
+        None => unlabelled_axis(&shape, hint),
     };
     let numbers = to_rows(features, axis).map_err(|error| error.at(format_args!("'{name}'")))?;
     if shape.len() > 2 {
         let (size, width) = (shape_text(&shape), numbers.ncols());
         notices.push(format!("'{name}' is {size}; each sample was flattened to {width} features"));
-    } else if numbers.nrows() == numbers.ncols() && numbers.nrows() > 1 {
-        notices.push(format!("'{name}' is square; its rows were taken for the samples"));
+    } else if is_square && hint.transpose.is_none() {
+        notices.push(format!(
+            "'{name}' is square; its rows were taken for the samples, unless --transpose is given"
+        ));
     }
     let samples = match (&shape[..], axis) {
         ([_, .., channels, _], Samples::LastAxis) | ([_, _, .., channels], _) => {
@@ -77,6 +91,38 @@ pub fn choose(mut entries: Vec<Entry>, names: &[String], hint: &Hint) -> Result<
         _ => transom_core::Samples::Table,
     };
     Ok(Table { labels, samples, notices, ..Table::new("", numbers) })
+}
+
+/// The labels in a file that is there for them: the array in `names`, the only one, or the one with a usual name.
+pub fn labels_among(mut entries: Vec<Entry>, names: &[String], domain: Option<Domain>) -> Result<Labels> {
+    let usual = matching(&entries, &candidates(&entries, domain), |entry| has_name(entry, &LABEL_NAMES));
+    match only(&usual) {
+        Some(index) if names.is_empty() => to_labels(entries.swap_remove(index)),
+        _ => to_labels(Entry { name: names.join(","), array: Ok(single(entries, names)?) }),
+    }
+}
+
+/// The fields of one struct as a table's columns, if all are vectors of one length and none is called the features.
+fn as_columns(entries: &[Entry], candidates: &[usize]) -> Option<Table> {
+    let (record, _) = entries[*candidates.first()?].name.rsplit_once('.')?;
+    let column = |entry: &Entry| {
+        let name = entry.name.strip_prefix(record)?.strip_prefix('.')?;
+        match entry.array.as_ref().ok().filter(|array| long_axes(&array.shape()) == 1)? {
+            Array::Dense(numbers) => Some((named(name), numbers.iter().copied().collect())),
+            Array::Text(cells) => Some(text_column(name, cells)),
+            Array::Sparse { .. } => None,
+        }
+    };
+    let columns: Vec<Loose> =
+        candidates.iter().map(|&index| column(&entries[index])).collect::<Option<_>>()?;
+    let height = columns[0].1.len();
+    let is_pair =
+        columns.len() == 2 && candidates.iter().any(|&index| has_name(&entries[index], &FEATURE_NAMES));
+    (columns.len() > 1 && !is_pair && columns.iter().all(|(_, cells)| cells.len() == height)).then(|| {
+        let mut table = Table::new("", Numbers::Dense(Matrix::zeros((height, 0))));
+        append(&mut table, columns);
+        table
+    })
 }
 
 fn listing(entries: &[Entry]) -> String {
@@ -135,10 +181,6 @@ fn has_name(entry: &Entry, usual: &[&str]) -> bool {
     usual.contains(&Name::parse(&entry.name).stem.as_str())
 }
 
-fn long_axes(shape: &[usize]) -> usize {
-    shape.iter().filter(|&&length| length > 1).count()
-}
-
 fn matching(entries: &[Entry], among: &[usize], test: impl Fn(&Entry) -> bool) -> Vec<usize> {
     among.iter().copied().filter(|&i| test(&entries[i])).collect()
 }
@@ -184,7 +226,7 @@ fn evident_labels(entries: &[Entry], candidates: &[usize], features: usize) -> R
         .ok_or_else(|| unclear("labels", entries))
 }
 
-pub fn to_labels(entry: Entry) -> Result<Labels> {
+fn to_labels(entry: Entry) -> Result<Labels> {
     let refusal = Error::input(format!("{entry} is neither a vector of labels nor a one-hot matrix"));
     let is_vector = long_axes(&entry.shape()) <= 1;
     match entry.into_array()? {
@@ -230,13 +272,14 @@ fn labelled_axis(shape: &[usize], labels: usize) -> Option<Samples> {
     }
 }
 
-fn unlabelled_axis(shape: &[usize], features: Option<usize>) -> Samples {
-    let fits = |axes: &[usize]| Some(axes.iter().product()) == features;
+fn unlabelled_axis(shape: &[usize], hint: &Hint) -> Samples {
+    let fits = |axes: &[usize]| Some(axes.iter().product()) == hint.features;
     match shape {
         [] => Samples::One,
         [_, rest @ ..] if fits(rest) => Samples::FirstAxis,
         [rest @ .., _] if fits(rest) => Samples::LastAxis,
         [_] if fits(shape) => Samples::One,
+        [_, _] if hint.transpose == Some(true) => Samples::LastAxis,
         _ => Samples::FirstAxis,
     }
 }

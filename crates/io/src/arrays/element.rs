@@ -1,5 +1,10 @@
 //! Binary numbers of any width and byte order.
 
+use transom_core::Result;
+
+use super::array::{Array, long_axes, shaped};
+use crate::fault::damaged;
+
 /// How one number is stored.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Element {
@@ -44,6 +49,26 @@ impl Element {
             _ => return None,
         }
         Some(())
+    }
+
+    /// Whether an array of this shape could be labels or ids that floats would not tell apart.
+    pub fn may_be_codes(self, shape: &[usize]) -> bool {
+        self.kind != Kind::Float && self.bytes == 8 && long_axes(shape) == 1
+    }
+
+    /// The array that `data` holds. A vector of whole numbers that are too long for floats becomes text.
+    pub fn array(self, shape: &[usize], column_major: bool, data: &[u8]) -> Result<Array> {
+        let whole = |&item: &[u8; 8]| {
+            let bits = if self.big_endian { u64::from_be_bytes(item) } else { u64::from_le_bytes(item) };
+            if self.kind == Kind::Signed { i128::from(bits as i64) } else { i128::from(bits) }
+        };
+        let items = || data.as_chunks().0.iter().map(whole);
+        if self.may_be_codes(shape) && items().any(|item| item.abs() > 1 << f64::MANTISSA_DIGITS) {
+            return shaped(shape, column_major, items().map(|item| item.to_string()).collect())
+                .map(Array::Text);
+        }
+        let values = self.decode(data).ok_or_else(|| damaged("unknown type of number"))?;
+        shaped(shape, column_major, values).map(Array::Dense)
     }
 
     pub fn decode(self, data: &[u8]) -> Option<Vec<f64>> {

@@ -123,7 +123,7 @@ impl<'a> Elements<'a> {
         Ok((tag, Self { rest: body, ..*self }))
     }
 
-    fn decode(self, element_type: u32) -> Result<Vec<f64>> {
+    fn element(self, element_type: u32) -> Result<Element> {
         let (kind, bytes) = match element_type {
             1 => (Kind::Signed, 1),
             2 => (Kind::Unsigned, 1),
@@ -135,11 +135,17 @@ impl<'a> Elements<'a> {
             9 => (Kind::Float, 8),
             12 => (Kind::Signed, 8),
             13 => (Kind::Unsigned, 8),
-            _ => (Kind::Float, 0),
+            _ => {
+                return Err(damaged(format_args!(
+                    "an element of type {element_type} stands where numbers should"
+                )));
+            }
         };
-        Element { kind, bytes, big_endian: self.big_endian }.decode(self.rest).ok_or_else(|| {
-            damaged(format_args!("an element of type {element_type} stands where numbers should"))
-        })
+        Ok(Element { kind, bytes, big_endian: self.big_endian })
+    }
+
+    fn decode(self, element_type: u32) -> Result<Vec<f64>> {
+        self.element(element_type)?.decode(self.rest).ok_or_else(|| damaged("unknown type of number"))
     }
 
     fn numbers(&mut self) -> Result<Vec<f64>> {
@@ -174,15 +180,17 @@ impl<'a> Elements<'a> {
         let value = match class {
             _ if depth > limits::NESTING => Value::unsupported("nested too deeply"),
             _ if flags & COMPLEX_FLAG != 0 => Value::complex(),
-            _ if NUMERIC_CLASSES.contains(&class) => Value::numbers(&shape, self.numbers()?)?,
+            _ if NUMERIC_CLASSES.contains(&class) => {
+                let (kind, body) = self.next()?;
+                Value::Array(body.element(kind)?.array(&shape, true, body.rest)?)
+            }
             CHAR_CLASS => Value::characters(&shape, self.code_units()?)?,
             SPARSE_CLASS => self.sparse(&shape, flags & LOGICAL_FLAG != 0)?,
             CELL_CLASS => {
                 let items = (0..limits::cells(&shape)?).map(|_| self.inner(depth)).collect::<Result<_>>()?;
                 Value::cells(&shape, items)?
             }
-            STRUCT_CLASS if limits::cells(&shape)? == 1 => self.fields(depth)?,
-            STRUCT_CLASS => Value::unsupported("an array of structs"),
+            STRUCT_CLASS => self.structs(limits::cells(&shape)?, depth)?,
             FUNCTION_CLASS => Value::unsupported("a function handle"),
             _ => Value::unsupported("a MATLAB object"),
         };
@@ -213,10 +221,16 @@ impl<'a> Elements<'a> {
         Value::sparse(shape, &starts, &rows, &values)
     }
 
-    fn fields(&mut self, depth: usize) -> Result<Value> {
+    fn structs(&mut self, count: usize, depth: usize) -> Result<Value> {
         let (name_length, names) = (self.sizes()?[0], self.next()?.1.rest);
-        let fields = names.chunks(name_length.max(1)).map(|name| Ok((name_from(name), self.inner(depth)?)));
-        fields.collect::<Result<_>>().map(Value::Parts)
+        let mut fields = Vec::new();
+        for at in 0..count * names.chunks(name_length.max(1)).len() {
+            // A field is added once its first value is there, so that names alone set no memory aside.
+            fields.extend(names.chunks(name_length.max(1)).nth(at).map(|name| (name_from(name), Vec::new())));
+            let field = at % names.len().div_ceil(name_length.max(1));
+            fields[field].1.push(self.inner(depth)?);
+        }
+        Value::structs(fields)
     }
 }
 

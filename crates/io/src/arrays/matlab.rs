@@ -2,8 +2,12 @@
 
 use transom_core::{Error, Result};
 
-use super::array::{Array, Entry, compressed_columns, shaped};
+use super::array::{Array, Entry, compressed_columns, long_axes, shaped};
+use crate::fault::damaged;
 use crate::limits;
+
+/// More cells or structs than this hold a sample each, not a data set each.
+const MOST_PARTS: usize = 100;
 
 pub enum Value {
     Array(Array),
@@ -62,12 +66,77 @@ impl Value {
         if let Some(strings) = items.iter().map(Self::as_label).collect() {
             return Ok(Self::Array(Array::Text(shaped(shape, true, strings)?)));
         }
-        if items.len() > 100 {
-            return Ok(Self::unsupported("a long cell array of arrays"));
+        if items.len() > MOST_PARTS {
+            return Self::stacked(&items);
         }
-        Ok(Self::Parts(
-            items.into_iter().enumerate().map(|(i, item)| (format!("{{{}}}", i + 1), item)).collect(),
-        ))
+        Ok(Self::Parts(items.into_iter().zip(1..).map(|(item, i)| (format!("{{{i}}}"), item)).collect()))
+    }
+
+    /// An array of structs, from each field's values. With a sample in each struct, each field becomes one array.
+    ///
+    /// A few structs that each hold a matrix and its labels stay apart, as `(1)`, `(2)`...
+    pub fn structs(mut fields: Vec<(String, Vec<Self>)>) -> Result<Self> {
+        let count = fields.first().map_or(0, |(_, values)| values.len());
+        if fields.iter().any(|(_, values)| values.len() != count) {
+            return Err(damaged("the fields of an array of structs differ in length"));
+        }
+        let shapes: Vec<Vec<usize>> =
+            fields.iter().filter_map(|(_, values)| values.first()?.shape()).collect();
+        let labels_matrix = |own: &Vec<usize>| {
+            let length = own.iter().product();
+            long_axes(own) == 1 && shapes.iter().any(|other| long_axes(other) > 1 && other.contains(&length))
+        };
+        if count > 1 && (count > MOST_PARTS || !shapes.iter().any(labels_matrix)) {
+            let join = |values: Vec<Self>| match values.iter().all(|value| value.as_label().is_some()) {
+                true => Self::cells(&[count], values),
+                false => Self::stacked(&values),
+            };
+            return fields
+                .into_iter()
+                .map(|(name, values)| Ok((name, join(values)?)))
+                .collect::<Result<_>>()
+                .map(Self::Parts);
+        }
+        fields.iter_mut().for_each(|(_, values)| values.reverse());
+        let mut next = || {
+            Self::Parts(
+                fields.iter_mut().filter_map(|(name, values)| Some((name.clone(), values.pop()?))).collect(),
+            )
+        };
+        Ok(if count == 1 {
+            next()
+        } else {
+            Self::Parts((1..=count).map(|i| (format!("({i})"), next())).collect())
+        })
+    }
+
+    /// Arrays of one shape, along a new first axis. An empty one is a sample with nothing in it.
+    fn stacked(items: &[Self]) -> Result<Self> {
+        let squeezed =
+            |item: &Self| item.shape().map(|shape| shape.into_iter().filter(|&length| length != 1).collect());
+        let shape: Vec<usize> = items
+            .iter()
+            .filter_map(squeezed)
+            .find(|shape: &Vec<usize>| !shape.contains(&0))
+            .unwrap_or_default();
+        let whole = [&[items.len()], &shape[..]].concat();
+        let (mut values, length) = (Vec::new(), limits::cells(&whole)? / items.len().max(1));
+        for item in items {
+            match item {
+                Self::Array(Array::Dense(array)) if array.is_empty() => {
+                    values.resize(values.len() + length, f64::NAN)
+                }
+                Self::Array(Array::Dense(array)) if squeezed(item).as_ref() == Some(&shape) => {
+                    values.extend(array)
+                }
+                _ => return Ok(Self::unsupported("a list of arrays that differ in size or kind")),
+            }
+        }
+        Ok(Self::Array(Array::Dense(shaped(&whole, false, values)?)))
+    }
+
+    fn shape(&self) -> Option<Vec<usize>> {
+        if let Self::Array(array) = self { Some(array.shape()) } else { None }
     }
 
     fn as_number(&self) -> Option<f64> {
@@ -103,7 +172,7 @@ impl Value {
             Self::Unsupported(what) => entries.push(Entry { name, array: Err(what) }),
             Self::Parts(parts) => {
                 for (part, value) in parts {
-                    let dot = if part.starts_with('{') { "" } else { "." };
+                    let dot = if part.starts_with(['{', '(']) { "" } else { "." };
                     value.flatten(format!("{name}{dot}{part}"), entries)?;
                 }
             }

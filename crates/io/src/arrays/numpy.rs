@@ -5,7 +5,7 @@ use std::io::{Read, Seek};
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar};
 use transom_core::Result;
 
-use super::array::{Array, Entry, compressed_columns, shaped};
+use super::array::{Array, Entry, compressed_columns, shaped, sparse_from_entries};
 use super::element::{Element, Kind};
 use crate::fault::{damaged, shape_text, unreadable};
 use crate::memory::read_all;
@@ -47,7 +47,20 @@ fn scipy_sparse(entries: &[Entry]) -> Result<Option<Entry>> {
             (Some("csr"), Some(starts), Some(columns), Some(values)) => Ok(Array::Sparse {
                 transposed: compressed_columns(&[width, height], starts, columns, values)?.transpose(),
             }),
-            _ => Err("a sparse matrix in another form than CSR or CSC".into()),
+            (Some("coo"), _, _, Some(values)) => {
+                let fits = |indices: &&[f64]| indices.len() == values.len();
+                let pair = numbers("row")
+                    .zip(numbers("col"))
+                    .or(numbers("coords").map(|both| both.split_at(both.len() / 2)));
+                let (rows, columns) = pair
+                    .filter(|(rows, columns)| fits(rows) && fits(columns))
+                    .ok_or_else(|| damaged("a sparse matrix lacks indices"))?;
+                Ok(sparse_from_entries(
+                    [height, width],
+                    (0..values.len()).map(|i| (rows[i], columns[i], values[i])),
+                )?)
+            }
+            _ => Err("a sparse matrix in another form than CSR, CSC or COO".into()),
         };
     Ok(Some(Entry { name: "matrix".into(), array }))
 }
@@ -75,16 +88,13 @@ pub fn read_npy(name: &str, mut input: impl Read, size: usize) -> Result<Entry> 
     let promised = limits::cells(&shape)?.saturating_mul(bytes) as u64;
     let mut data = input.take(promised);
 
-    let array = if let Some(kind) = kind {
-        Array::Dense(shaped(
-            &shape,
-            column_major,
-            read_numbers(
-                &mut data,
-                Element { kind, bytes, big_endian },
-                size.min(promised as usize) / bytes.max(1),
-            )?,
-        )?)
+    let array = if let Some(element) = kind.map(|kind| Element { kind, bytes, big_endian }) {
+        if element.may_be_codes(&shape) {
+            element.array(&shape, column_major, &read_all(&mut data, 0)?)?
+        } else {
+            let expected = size.min(promised as usize) / bytes.max(1);
+            Array::Dense(shaped(&shape, column_major, read_numbers(&mut data, element, expected)?)?)
+        }
     } else {
         let is_unicode = dtype.type_char() == TypeChar::UnicodeStr;
         let strings = read_all(&mut data, 0)?
@@ -102,13 +112,25 @@ pub fn read_npy(name: &str, mut input: impl Read, size: usize) -> Result<Entry> 
 
 /// npyz sets aside as many bytes as the header's length field says, so that is checked first.
 fn read_header(input: &mut impl Read) -> Result<NpyHeader> {
-    let mut start = [0; 12];
-    input.read_exact(&mut start).map_err(unreadable)?;
-    let [.., major, _, a, b, c, d] = start;
-    if major > 1 && u32::from_le_bytes([a, b, c, d]) > HEADER_BYTES {
+    let mut header = vec![0; 12];
+    input.read_exact(&mut header).map_err(unreadable)?;
+    let (start, length) = match header[6..] {
+        [1, _, a, b, ..] => (10, u32::from(u16::from_le_bytes([a, b]))),
+        [_, _, a, b, c, d] => (12, u32::from_le_bytes([a, b, c, d])),
+        _ => (12, 0),
+    };
+    if length > HEADER_BYTES {
         return Err(damaged("the header is too long"));
     }
-    NpyHeader::from_reader(start.chain(input)).map_err(unreadable)
+    header.resize((start + length as usize).max(12), 0);
+    input.read_exact(&mut header[12..]).map_err(unreadable)?;
+    // Python 2 wrote shapes such as `(2L,)`.
+    for at in start + 1..header.len() - 1 {
+        if matches!(header[at - 1..=at + 1], [b'0'..=b'9', b'L', b',' | b')']) {
+            header[at] = b' ';
+        }
+    }
+    NpyHeader::from_reader(&header[..]).map_err(unreadable)
 }
 
 fn read_numbers(input: &mut impl Read, element: Element, expected: usize) -> Result<Vec<f64>> {

@@ -28,6 +28,17 @@ impl File {
         self.footer.file_metadata().schema_descr().columns()
     }
 
+    /// What the file's writer has noted under `key`.
+    pub fn note(&self, key: &str) -> Option<&str> {
+        self.footer
+            .file_metadata()
+            .key_value_metadata()?
+            .iter()
+            .find(|pair| pair.key == key)?
+            .value
+            .as_deref()
+    }
+
     pub fn groups(&self) -> usize {
         self.footer.num_row_groups()
     }

@@ -1,5 +1,6 @@
 //! Finds the files of a folder or a pattern, in the order of their paths, and the label of each.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use transom_core::table::Labels;
@@ -10,12 +11,20 @@ use crate::limits::NESTING;
 /// Formats that cannot be decoded are listed too, so that such a photo is reported and not left out.
 const PHOTOS: [&str; 12] =
     ["jpg", "jpeg", "jfif", "png", "bmp", "gif", "webp", "tif", "tiff", "heic", "avif", "ppm"];
-const RECORDINGS: [&str; 10] = ["mat", "npy", "npz", "csv", "tsv", "txt", "dat", "gz", "parquet", "xlsx"];
+const DATA: [&str; 23] = [
+    "mat", "npy", "npz", "csv", "tsv", "txt", "dat", "gz", "parquet", "pq", "xlsx", "xlsm", "xlsb", "xls",
+    "ods", "arff", "svm", "svmlight", "libsvm", "mtx", "h5", "h5ad", "wav",
+];
+
+/// By file managers, and by Spark and pyarrow beside the parts of a table.
+const LEFT_BEHIND: [&str; 7] =
+    ["Thumbs.db", "desktop.ini", "__MACOSX", "_SUCCESS", "_metadata", "_common_metadata", "_temporary"];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
     Photos,
-    Recordings,
+    /// Tables or recordings.
+    Data,
 }
 
 pub struct Member {
@@ -34,7 +43,12 @@ fn name(path: &Path) -> String {
 }
 
 pub fn is_pattern(path: &Path) -> bool {
-    name(path).contains('*')
+    path.to_string_lossy().contains('*')
+}
+
+/// The name and the value of a folder such as `year=2024`, in which Hive keeps the rows that have that value.
+pub fn partition_of(folder: &OsStr) -> Option<(&str, &str)> {
+    folder.to_str()?.split_once('=').filter(|(name, _)| !name.is_empty())
 }
 
 /// What the files at `path` are, the files, and a notice about any that are something else.
@@ -42,7 +56,7 @@ pub fn list(path: &Path) -> Result<(Kind, Vec<Member>, Vec<String>)> {
     let found = if path.is_dir() {
         in_folder(path)?
     } else if path.is_file() {
-        return Ok((Kind::Recordings, vec![Member { path: path.to_owned(), label: None }], Vec::new()));
+        return Ok((Kind::Data, vec![Member { path: path.to_owned(), label: None }], Vec::new()));
     } else {
         matching(path)?
     };
@@ -54,13 +68,16 @@ pub fn list(path: &Path) -> Result<(Kind, Vec<Member>, Vec<String>)> {
     let (kind, endings) = if found.iter().any(|member| has(member, &PHOTOS)) {
         (Kind::Photos, &PHOTOS[..])
     } else {
-        (Kind::Recordings, &RECORDINGS[..])
+        (Kind::Data, &DATA[..])
     };
-    let (members, others): (Vec<_>, Vec<_>) = found.into_iter().partition(|member| has(member, endings));
+    // A pattern may name files with any ending.
+    let is_named = kind == Kind::Data && !path.is_dir() && !found.iter().any(|member| has(member, endings));
+    let (members, others): (Vec<_>, Vec<_>) =
+        found.into_iter().partition(|member| is_named || has(member, endings));
     if members.is_empty() {
-        return Err(Error::input("no photo or recording is there"));
+        return Err(Error::input("no table, photo or recording is there"));
     }
-    let what = if kind == Kind::Photos { "photos" } else { "recordings" };
+    let what = if kind == Kind::Photos { "photos" } else { "tables or recordings" };
     let notice = |first: &Member| {
         format!(
             "left out {} of the files, such as {}, for not being {what}",
@@ -78,8 +95,14 @@ fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut paths: Vec<PathBuf> =
         listed.map_err(|error| Error::input(format!("cannot list {}: {error}", folder.display())))?;
     paths.retain(|path| {
-        !name(path).starts_with('.') && !["Thumbs.db", "desktop.ini", "__MACOSX"].contains(&&*name(path))
+        let name = name(path);
+        !name.starts_with('.') && !name.starts_with("~$") && !LEFT_BEHIND.contains(&name.as_str())
     });
+    if paths.iter().any(|path| name(path) == "_delta_log") {
+        return Err(Error::input(
+            "this is a Delta table, whose files also hold deleted rows; export it as Parquet",
+        ));
+    }
     paths.sort();
     Ok(paths)
 }
@@ -118,11 +141,17 @@ fn collect(
     entries(&path)?.into_iter().try_for_each(|inner| collect(inner, label, depth_left - 1, members))
 }
 
-/// The files that match a name with one `*`. What it stands for is the file's label.
+/// The files that match a pattern. If it has one `*`, in the file's name, what that stands for is the label.
 fn matching(pattern: &Path) -> Result<Vec<Member>> {
-    let whole = name(pattern);
-    let Some((prefix, suffix)) = whole.split_once('*').filter(|(_, suffix)| !suffix.contains('*')) else {
-        return Err(Error::input("a pattern has one *, which stands for the label"));
+    let (whole, text) = (name(pattern), pattern.to_string_lossy());
+    let Some((prefix, suffix)) = whole.split_once('*').filter(|_| text.matches('*').count() == 1) else {
+        let escaped: Vec<String> = text.split('*').map(glob::Pattern::escape).collect();
+        let options = glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
+        let paths = glob::glob_with(&escaped.join("*"), options).map_err(|error| Error::input(error.msg))?;
+        let paths: Vec<PathBuf> =
+            paths.collect::<std::result::Result<_, _>>().map_err(|error| Error::input(error.to_string()))?;
+        let files = paths.into_iter().filter(|path| path.is_file() && !LEFT_BEHIND.contains(&&*name(path)));
+        return Ok(files.map(|path| Member { path, label: None }).collect());
     };
     let folder = pattern.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let member = |path: PathBuf| {

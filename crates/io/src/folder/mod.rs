@@ -1,6 +1,7 @@
-//! Many files as one table: folders of photos, and recordings cut into windows.
+//! Many files as one table: the parts of a table, folders of photos, and recordings cut into windows.
 
 mod listing;
+mod parts;
 #[cfg(feature = "photos")]
 mod photos;
 mod recordings;
@@ -11,16 +12,12 @@ use transom_core::{Error, Result};
 
 use self::listing::Kind;
 pub use self::selection::{Selection, is_many};
+use crate::file::Receiver;
 use crate::hint::Hint;
 
 impl Selection {
     /// Hands the rows to `each`. Photos come in runs of about `chunk_cells`, and windows all at once.
-    pub fn read(
-        &self,
-        hint: &Hint,
-        chunk_cells: usize,
-        each: &mut dyn FnMut(Table) -> Result<()>,
-    ) -> Result<()> {
+    pub fn read(&self, hint: &Hint, chunk_cells: usize, each: Receiver) -> Result<()> {
         let origin = self.path.display().to_string();
         let (kind, members, mut notices) = listing::list(&self.path).map_err(|error| error.at(&origin))?;
         let members = self.per_class(members).map_err(|error| error.at(&origin))?;
@@ -29,7 +26,10 @@ impl Selection {
             each(Table { origin: origin.clone(), ..table })
         };
         match kind {
-            Kind::Recordings => deliver(recordings::read(&members, self, hint)?),
+            Kind::Data if !self.path.is_file() && parts::are_tables(&members, self, hint) => {
+                parts::read(&members, self, hint, chunk_cells, &mut deliver)
+            }
+            Kind::Data => deliver(recordings::read(&members, self, hint)?),
             Kind::Photos
                 if !self.names.is_empty() || self.option("window").or(self.option("step")).is_some() =>
             {

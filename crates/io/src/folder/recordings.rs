@@ -4,7 +4,7 @@ use std::path::Path;
 
 use ndarray::{Axis, s};
 use rayon::prelude::*;
-use transom_core::table::Table;
+use transom_core::table::{Column, Declared, Table};
 use transom_core::{Error, Result};
 use transom_linalg::{Matrix, Numbers};
 
@@ -13,19 +13,31 @@ use super::selection::Selection;
 use crate::arrays::Array;
 use crate::format::{self, Contents};
 use crate::hint::Hint;
+use crate::sound::Sound;
 use crate::{fault, limits, text};
 
-const DEFAULT_WINDOW: usize = 1024;
+pub const DEFAULT_WINDOW: usize = 1024;
 
 /// A named array or column, with a row for each instant.
 type Signal = (String, Matrix);
 
 pub fn read(members: &[Member], selection: &Selection, hint: &Hint) -> Result<Table> {
     let read = |member: &Member| {
-        recording(&member.path, &selection.names).map_err(|error| error.at(member.path.display()))
+        recording(&member.path, &selection.names, hint).map_err(|error| error.at(member.path.display()))
     };
     let recordings =
         members.par_iter().map(read).collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>>>()?;
+    let (recordings, rates): (Vec<Matrix>, Vec<Option<u32>>) = recordings.into_iter().unzip();
+    if let Some(other) =
+        rates.iter().position(|rate| rate.zip(rates[0]).is_some_and(|(own, first)| own != first))
+    {
+        let (own, first) = (rates[other].unwrap_or(0), rates[0].unwrap_or(0));
+        let fault = format!(
+            "it is sampled at {own} Hz, but {} at {first} Hz; resample it",
+            members[0].path.display()
+        );
+        return Err(Error::input(fault).at(members[other].path.display()));
+    }
     let channels = recordings[0].ncols();
     let like_source = hint
         .features
@@ -41,7 +53,9 @@ pub fn read(members: &[Member], selection: &Selection, hint: &Hint) -> Result<Ta
                 format!("it has {own} channels, but {} has {channels}", members[0].path.display())
             }
             (length, _) if length < window => {
-                format!("its {length} instants do not fill a window of {window}; add :window=N")
+                format!(
+                    "its {length} instants do not fill a window of {window}; add :window=N, or :as=table if each row is a sample"
+                )
             }
             (length, _) => {
                 let starts = (0..length - window + 1).step_by(step);
@@ -55,8 +69,21 @@ pub fn read(members: &[Member], selection: &Selection, hint: &Hint) -> Result<Ta
     let values = windows.iter().flat_map(|(_, window)| window.iter().copied()).collect();
     let rows = Matrix::from_shape_vec((windows.len(), window * channels), values).map_err(fault::damaged)?;
     let size = if channels == 1 { window.to_string() } else { format!("{window} × {channels} channels") };
-    let notices =
-        vec![format!("{} was cut into {} windows of {size}", selection.path.display(), windows.len())];
+    let remark = match rates[0] {
+        Some(rate) => format!(" at {rate} Hz"),
+        None if selection.names.is_empty()
+            && selection.option("window").is_none()
+            && hint.recordings.is_none() =>
+        {
+            " (if the files are the parts of one table, add :as=table)".to_owned()
+        }
+        None => String::new(),
+    };
+    let notices = vec![format!(
+        "{} was cut into {} windows of {size}{remark}",
+        selection.path.display(),
+        windows.len()
+    )];
     let labels = labels(windows.iter().map(|&(member, _)| member));
     Ok(Table {
         labels,
@@ -67,15 +94,29 @@ pub fn read(members: &[Member], selection: &Selection, hint: &Hint) -> Result<Ta
 }
 
 /// The signals whose names end in `names`, side by side. With no names: a file's one array, or a table's columns.
-fn recording(path: &Path, names: &[String]) -> Result<Matrix> {
+///
+/// The instants a second come with them, if the file says.
+fn recording(path: &Path, names: &[String], hint: &Hint) -> Result<(Matrix, Option<u32>)> {
+    let mut rate = None;
     let (signals, is_table) = match format::open(path, &[])? {
         Contents::Arrays(entries) => {
             (entries.into_iter().filter_map(|entry| signal(entry.name, entry.array.ok()?)).collect(), false)
         }
         Contents::Table(table) => (columns(*table), true),
-        Contents::Text(input, delimiter) => {
-            let table = text::Reader::new(input, delimiter, &Hint::default())?.next_chunk(usize::MAX)?;
+        Contents::Text(blocks, delimiter) => {
+            let hint =
+                Hint { decimal: hint.decimal, transpose: hint.transpose.or(Some(false)), ..Hint::default() };
+            let table = text::Reader::new(*blocks, delimiter, &hint)?.next_chunk(usize::MAX)?;
             (columns(table.ok_or_else(fault::no_rows)?), true)
+        }
+        Contents::Sound(Sound { instants, rate: own }) => {
+            rate = Some(own);
+            let channel = |j: usize| ((j + 1).to_string(), instants.slice(s![.., j..=j]).to_owned());
+            if names.is_empty() {
+                (vec![(String::new(), instants)], false)
+            } else {
+                ((0..instants.ncols()).map(channel).collect(), false)
+            }
         }
     };
     let signals: Vec<Signal> = signals;
@@ -91,7 +132,7 @@ fn recording(path: &Path, names: &[String]) -> Result<Matrix> {
         Some(instant) => {
             Err(Error::input(format!("the value at instant {} is missing or infinite", instant + 1)))
         }
-        None => Ok(recording),
+        None => Ok((recording, rate)),
     }
 }
 
@@ -109,8 +150,12 @@ fn signal(name: String, array: Array) -> Option<Signal> {
 
 fn columns(table: Table) -> Vec<Signal> {
     let numbers = table.numbers.into_dense();
-    let numeric =
-        (0..numbers.ncols()).filter(|&j| table.columns.get(j).is_none_or(|column| column.levels.is_none()));
+    // Spreadsheets leave rows of empty cells above and below.
+    let is_filled = |row: ndarray::ArrayView1<f64>| !row.iter().all(|cell| cell.is_nan());
+    let end = numbers.outer_iter().rposition(is_filled).map_or(0, |last| last + 1);
+    let numbers = numbers.slice(s![numbers.outer_iter().position(is_filled).unwrap_or(0)..end, ..]);
+    let is_signal = |column: &Column| column.levels.is_none() && column.declared != Declared::Annotation;
+    let numeric = (0..numbers.ncols()).filter(|&j| table.columns.get(j).is_none_or(is_signal));
     let name = |j: usize| {
         table.columns.get(j).and_then(|column| column.name.clone()).unwrap_or_else(|| (j + 1).to_string())
     };
@@ -142,8 +187,8 @@ fn named<'a>(signals: &'a [Signal], ending: &str, path: &Path) -> Result<&'a Sig
             Error::input(match ending {
                 _ if names.is_empty() => "the file holds no signal".to_owned(),
                 "" => format!(
-                    "a folder or pattern is read as recordings, so name the signal after a colon; the end of its \
-                     name will do. There are {}. For a table, give one file",
+                    "these files are read as recordings, so name the signal after a colon; the end of its \
+                     name will do. There are {}. If they are the parts of one table, add :as=table",
                     names.join(", ")
                 ),
                 _ => format!(

@@ -1,10 +1,13 @@
 //! Which files a folder or a pattern stands for, and the options that follow it.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use transom_core::{Error, Result, did_you_mean};
 
 use super::listing::{self, Member};
+use crate::sound;
 
 const OPTIONS: [&str; 4] = ["first", "skip", "window", "step"];
 
@@ -17,19 +20,17 @@ pub struct Selection {
 }
 
 impl Selection {
-    /// `None` if `spec` stands for an ordinary file.
-    pub fn parse(spec: &str) -> Option<Result<Self>> {
-        let split = spec.rsplit_once(':').filter(|(path, parts)| {
-            !Path::new(spec).exists()
-                && (is_many(path) || Path::new(path).is_file() && parts.contains("window="))
-        });
-        let (path, parts) = split.or(is_many(spec).then_some((spec, "")))?;
-        let parts = parts.split(',').map(str::trim).filter(|part| !part.is_empty());
-        let names = parts.clone().filter(|part| !part.contains('=')).map(Into::into).collect();
-        let options: Result<_> = parts.filter_map(|part| part.split_once('=')).map(option).collect();
-        Some(
-            options.map(|options| Self { path: path.into(), names, options }).map_err(|error| error.at(path)),
-        )
+    /// From a path and what follows its colon. `None` if they stand for an ordinary file.
+    pub fn new(path: &Path, parts: &[String]) -> Option<Result<Self>> {
+        let is_cut = || parts.iter().any(|part| part.starts_with("window=")) || is_sound(path);
+        (is_many(path) || path.is_file() && is_cut()).then(|| {
+            let names = parts.iter().filter(|part| !part.contains('=')).cloned().collect();
+            let options: Result<_> =
+                parts.iter().filter_map(|part| part.split_once('=')).map(option).collect();
+            options
+                .map(|options| Self { path: path.into(), names, options })
+                .map_err(|error| error.at(path.display()))
+        })
     }
 
     pub fn option(&self, name: &str) -> Option<usize> {
@@ -60,8 +61,13 @@ impl Selection {
 }
 
 /// Whether `path` is a folder or a pattern.
-pub fn is_many(path: &str) -> bool {
-    Path::new(path).is_dir() || !Path::new(path).exists() && listing::is_pattern(Path::new(path))
+pub fn is_many(path: &Path) -> bool {
+    path.is_dir() || !path.exists() && listing::is_pattern(path)
+}
+
+fn is_sound(path: &Path) -> bool {
+    let mut head = [0; 12];
+    File::open(path).and_then(|mut file| file.read_exact(&mut head)).is_ok() && sound::has_header(&head)
 }
 
 fn option((name, value): (&str, &str)) -> Result<(String, usize)> {

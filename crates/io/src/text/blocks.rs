@@ -26,6 +26,13 @@ pub struct Block {
     pub line: usize,
 }
 
+/// Each line's number, and its text without the blanks around it.
+pub fn lines(text: &[u8], first_line: usize) -> impl Iterator<Item = (usize, &[u8])> {
+    let (mut start, unended) = (0, text.last().is_some_and(|&byte| byte != b'\n'));
+    let ends = memchr_iter(b'\n', text).chain(unended.then_some(text.len()));
+    (first_line..).zip(ends.map(move |end| text[std::mem::replace(&mut start, end + 1)..end].trim_ascii()))
+}
+
 pub struct Blocks<'a> {
     input: Box<dyn Read + Send + 'a>,
     pending: Vec<u8>,
@@ -57,7 +64,7 @@ impl<'a> Blocks<'a> {
         blocks.read_more(HEAD_BYTES)?;
         if blocks.pending.contains(&0) {
             return Err(Error::input(
-                "this is neither UTF-8 text nor a supported format (xlsx, Parquet, NumPy, MATLAB); save it as UTF-8 CSV",
+                "this is neither UTF-8 text nor a supported format (such as xlsx, Parquet, NumPy or MATLAB); save it as UTF-8 CSV",
             ));
         }
         while !blocks.at_end && blocks.pending.len() < limits::LINE_BYTES && blocks.line_ends() < HEAD_LINES {
@@ -94,6 +101,14 @@ impl<'a> Blocks<'a> {
         let end =
             memrchr(b'\n', &self.pending).filter(|_| !self.at_end).map_or(self.pending.len(), |at| at + 1);
         &self.pending[..end]
+    }
+
+    /// All of the text.
+    pub fn into_text(mut self) -> Result<Vec<u8>> {
+        while !self.at_end {
+            self.read_more(self.pending.len())?;
+        }
+        Ok(self.pending)
     }
 
     /// Skips what stands above the first row of a delimited table.

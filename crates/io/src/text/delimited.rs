@@ -12,14 +12,14 @@ use transom_core::table::Table;
 use transom_linalg::{Matrix, Numbers};
 
 use super::blocks::Block;
-use super::cell::{self, Decimal};
 use super::column::{ColumnState, Levels};
 use super::fields::Fields;
 use super::layout::Layout;
 use super::parser::Parser;
+use crate::cell::{self, Decimal};
 use crate::fault::{at_line, damaged, utf8};
 use crate::hint::Hint;
-use crate::memory;
+use crate::{limits, memory};
 
 pub struct Delimited {
     layout: Layout,
@@ -27,8 +27,8 @@ pub struct Delimited {
     values: Vec<f64>,
     /// Buffers of blocks that were merged.
     spare: Vec<Vec<f64>>,
-    /// Rows that had delimiters and nothing else.
-    empty_rows: usize,
+    /// The blank lines since the last row, where those are rows too.
+    blanks: usize,
 }
 
 /// One block's cells, row after row. Words are NaN in `values` until they have their codes.
@@ -37,7 +37,8 @@ struct Parsed<'a> {
     values: Vec<f64>,
     words: Vec<Aside<'a>>,
     new_numbers: Vec<Aside<'a>>,
-    empty_rows: usize,
+    /// As [`Delimited::blanks`].
+    blanks: usize,
 }
 
 struct Aside<'a> {
@@ -59,15 +60,15 @@ impl Delimited {
                     hint.columns.get(j).filter(|_| hint.columns.len() == layout.width).map(|known| known.text)
                 }
             };
-            let levels = (expects_text == Some(true)).then(Levels::default);
-            ColumnState { name, expects_text, levels, ..ColumnState::default() }
+            let is_kept = hint.keeps(name.as_deref(), j, layout.width);
+            ColumnState::new(name, expects_text, is_kept, layout.notation, layout.width)
         };
         Self {
             columns: (0..layout.width).map(column).collect(),
             layout,
             values: Vec::new(),
             spare: Vec::new(),
-            empty_rows: 0,
+            blanks: 0,
         }
     }
 
@@ -88,40 +89,49 @@ impl Delimited {
         let mut parsed = Parsed { values, ..Parsed::default() };
         while !fields.rest.is_empty() {
             if !self.skip_idle_line(&mut fields, &mut parsed)? {
+                fill_blanks(&mut parsed.values, &mut parsed.blanks);
                 self.parse_row(&mut fields, &mut parsed)?;
             }
         }
         Ok(parsed)
     }
 
-    /// Steps over a line that is blank, has only delimiters, is a comment, or repeats the header.
+    /// Steps over a line that is blank, a rule or a comment, or repeats the header. One of empty cells is a row.
     fn skip_idle_line(&self, fields: &mut Fields, parsed: &mut Parsed) -> Result<bool> {
+        if cell::is_rule(fields.rest, 3) || cell::is_row_count(fields.rest) {
+            return fields.row().map(|_| true);
+        }
         let first = fields.clone().field()?;
-        let names = self.layout.names.as_deref().filter(|names| names[0].as_bytes() == &first[..]);
+        let mut headers = self.layout.header_rows.iter().filter(|names| names[0].as_bytes() == &first[..]);
         let is_comment = cell::is_comment(&first);
-        if !first.is_empty() && names.is_none() && !is_comment {
+        if !first.is_empty() && headers.clone().next().is_none() && !is_comment {
             return Ok(false);
         }
         let mut ahead = fields.clone();
         let row = ahead.row()?;
         let is_empty = row.iter().all(|cell| cell.is_empty());
-        let is_header = names.is_some_and(|names| {
+        let is_header = headers.any(|names| {
             let is_word = |name: &String| !name.is_empty() && !cell::resembles_number(name.as_bytes());
-            row.len() >= names.len()
-                && names.iter().zip(&row).all(|(name, cell)| name.as_bytes() == &cell[..])
-                && names.iter().any(is_word)
+            let cell = |j: usize| row.get(j).map_or(&[][..], |cell| cell);
+            names.iter().enumerate().all(|(j, name)| name.as_bytes() == cell(j)) && names.iter().any(is_word)
         });
+        if is_empty && (row.len() > 1 || fields.rest.starts_with(b"\"")) {
+            fill_blanks(&mut parsed.values, &mut parsed.blanks);
+            parsed.values.resize(parsed.values.len() + self.layout.width, f64::NAN);
+            limits::cells(&[parsed.values.len()])?;
+        } else {
+            parsed.blanks += usize::from(is_empty && self.layout.blank_is_row);
+        }
         // A full row that starts with `#` is data, such as a colour or a ticket number.
         let is_idle = is_empty || is_header || is_comment && row.len() < self.layout.width;
         if is_idle {
-            parsed.empty_rows += usize::from(is_empty && row.len() > 1);
             *fields = ahead;
         }
         Ok(is_idle)
     }
 
     fn parse_row<'a>(&self, fields: &mut Fields<'a>, parsed: &mut Parsed<'a>) -> Result<()> {
-        let (line, decimal) = (fields.line, self.layout.decimal);
+        let (line, decimal) = (fields.line, self.layout.notation.decimal);
         let wrong_length = |found: usize, cause: &str| {
             at_line(
                 line,
@@ -139,7 +149,7 @@ impl Delimited {
             let is_numeric = column.levels.is_none();
             let (value, text) =
                 match (is_numeric && decimal == Decimal::Point).then(|| fields.number()).flatten() {
-                    Some((value, _)) if !column.spellings.lacks(value) => {
+                    Some((value, text)) if !column.spellings.lacks(value, text) => {
                         parsed.values.push(value);
                         continue;
                     }
@@ -150,7 +160,7 @@ impl Delimited {
                     }
                 };
             match value {
-                Some(value) if column.spellings.lacks(value) => {
+                Some(value) if column.spellings.lacks(value, &text) => {
                     parsed.new_numbers.push(Aside { index, line, text })
                 }
                 None if !cell::is_missing(&text) => parsed.words.push(Aside { index, line, text }),
@@ -172,27 +182,29 @@ impl Delimited {
     fn refuse_totals(&self, matrix: &Matrix) -> Result<()> {
         let first = &self.columns[0];
         let levels = first.levels.as_ref().filter(|_| matrix.nrows() > 2 && first.expects_text != Some(true));
-        match levels.and_then(|levels| levels.lone_total(matrix[(matrix.nrows() - 1, 0)])) {
+        let last = matrix.outer_iter().rfind(|row| !row.iter().all(|cell| cell.is_nan())).map(|row| row[0]);
+        match levels.and_then(|levels| levels.lone_total(last?)) {
             Some(line) => Err(at_line(line, "the last row holds totals, not a sample; remove it")),
             None => Ok(()),
         }
     }
 
-    /// Turns the numbers that a column has so far into levels.
-    fn make_text(&mut self, j: usize) {
+    /// Turns the numbers that a column has so far into levels. False if it has levels already.
+    fn make_text(&mut self, j: usize) -> bool {
+        if self.columns[j].levels.is_some() {
+            return false;
+        }
         let (column, mut levels) = (&mut self.columns[j], Levels::default());
         for value in self.values.iter_mut().skip(j).step_by(self.layout.width).filter(|value| !value.is_nan())
         {
-            *value = levels.code(&column.spellings.spell(*value, self.layout.decimal), 0);
+            *value = levels.code(&column.spellings.spell(*value, self.layout.notation.decimal), 0);
         }
         column.levels = Some(levels);
+        true
     }
 
     fn merge(&mut self, mut parsed: Parsed) -> Result<()> {
         let width = self.layout.width;
-        for number in &parsed.new_numbers {
-            self.columns[number.index % width].spellings.record(parsed.values[number.index], &number.text);
-        }
         for word in &parsed.words {
             let text = utf8(&word.text, word.line)?.trim();
             if !cell::is_missing(text.as_bytes()) {
@@ -200,24 +212,39 @@ impl Delimited {
                     self.columns[word.index % width].levels.get_or_insert_default().code(text, word.line);
             }
         }
+        if !parsed.values.is_empty() {
+            fill_blanks(&mut self.values, &mut self.blanks);
+        }
         memory::reserve(&mut self.values, parsed.values.len());
         self.values.append(&mut parsed.values);
         self.spare.push(parsed.values);
-        self.empty_rows += parsed.empty_rows;
+        self.blanks += parsed.blanks;
         Ok(())
     }
+}
+
+/// Gives each of `blanks` lines of a single column its missing cell.
+fn fill_blanks(values: &mut Vec<f64>, blanks: &mut usize) {
+    values.resize(values.len() + std::mem::take(blanks), f64::NAN);
 }
 
 impl Parser for Delimited {
     fn push(&mut self, batch: &[Block]) -> Result<()> {
         let mut parsed = self.parse_batch(batch)?;
-        let mut changed = false;
+        let (width, mut changed) = (self.layout.width, false);
         for word in parsed.iter().flat_map(|block| &block.words) {
-            let j = word.index % self.layout.width;
-            if self.columns[j].levels.is_none() {
-                self.make_text(j);
-                changed = true;
+            changed |= self.make_text(word.index % width);
+        }
+        for block in &parsed {
+            for number in &block.new_numbers {
+                let column = &mut self.columns[number.index % width];
+                if column.levels.is_none() {
+                    column.spellings.record(block.values[number.index], &number.text);
+                }
             }
+        }
+        for j in 0..width {
+            changed |= self.columns[j].spellings.may_be_codes && self.make_text(j);
         }
         if changed {
             parsed = self.parse_batch(batch)?;
@@ -235,14 +262,9 @@ impl Parser for Delimited {
         let shape = (values.len() / self.layout.width, self.layout.width);
         let mut matrix = Matrix::from_shape_vec(shape, values).map_err(damaged)?;
         self.refuse_totals(&matrix)?;
-        let finish = |(j, column): (usize, &mut ColumnState)| {
-            column.finish(j, matrix.column_mut(j), self.layout.decimal)
-        };
+        let finish = |(j, column): (usize, &mut ColumnState)| column.finish(j, matrix.column_mut(j));
         let columns = self.columns.iter_mut().enumerate().map(finish).collect();
-        let mut notices = std::mem::take(&mut self.layout.notices);
-        if let count @ 1.. = std::mem::take(&mut self.empty_rows) {
-            notices.push(format!("skipped rows in which every cell is empty: {count}"));
-        }
+        let notices = std::mem::take(&mut self.layout.notices);
         Ok(Table { columns, notices, ..Table::new("", Numbers::Dense(matrix)) })
     }
 }

@@ -2,9 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::cell::{self, Decimal};
 use super::fields::Delimiter;
 use super::sample::{Row, sample, usual_length};
+use crate::amount::{self, Notation};
+use crate::cell::{self, Decimal};
 
 /// In order of preference. A comma is last of the signs because it may be a decimal comma.
 const DELIMITERS: [Delimiter; 5] =
@@ -13,7 +14,7 @@ const DELIMITERS: [Delimiter; 5] =
 const TOP_ROW_WEIGHT: f64 = 0.3;
 
 /// The delimiter that splits the lines most evenly and cleanly.
-pub(super) fn best_delimiter(head: &[u8]) -> Delimiter {
+pub fn best_delimiter(head: &[u8]) -> Delimiter {
     let mut best: Option<(f64, Delimiter, Vec<Row>)> = None;
     for delimiter in DELIMITERS.into_iter().filter(|delimiter| head.contains(&delimiter.0)) {
         // Blanks also pad other delimiters, so they count only where no sign splits the lines.
@@ -47,32 +48,61 @@ fn is_decimal_commas(rows: &[Row]) -> bool {
     rows.last().is_some_and(|row| row.cells.iter().any(|cell| is_two_numbers(cell)))
 }
 
-/// The sign that most cells use, leaving out cells such as `1,234`, where it might separate thousands.
+/// The decimal sign that most cells use, leaving out cells such as `1,234`, where it might separate thousands.
 ///
-/// If only such cells have a sign, it is taken for a separator where their column has bare whole numbers
-/// too, and so is refused later. Apart from that, a doubtful comma is decimal only between semicolons.
-pub(super) fn decimal_sign(rows: &[Row], delimiter: Delimiter, notices: &mut Vec<String>) -> Decimal {
+/// If only such cells have a sign, their columns tell what they can. No format of fractions writes both `970` and
+/// `1.970`, so that sign separates thousands. Apart from that, a doubtful comma is decimal only between semicolons.
+pub fn notation(rows: &[Row], delimiter: Delimiter, notices: &mut Vec<String>) -> Notation {
     let cells = || rows.iter().flat_map(|row| row.cells.iter().enumerate());
-    let uses =
-        |cell: &[u8], decimal: Decimal| cell.contains(&decimal.sign()) && decimal.parse(cell).is_some();
-    let clear =
-        |decimal| cells().filter(|(_, cell)| uses(cell, decimal) && !cell::could_be_grouped(cell)).count();
-    let (commas, points) = (clear(Decimal::Comma), clear(Decimal::Point));
-    if commas + points > 0 || delimiter.0 != b';' {
-        return if commas > points { Decimal::Comma } else { Decimal::Point };
+    let shows = |cell: &[u8], decimal: Decimal| match decimal.parse(cell) {
+        Some(_) => cell.contains(&decimal.sign()) && !cell::could_be_grouped(cell),
+        None if decimal.other().parse(cell).is_some() => false,
+        None => str::from_utf8(cell).is_ok_and(|cell| {
+            amount::parse(cell, decimal).is_some() && amount::parse(cell, decimal.other()).is_none()
+        }),
+    };
+    let [commas, points] = [Decimal::Comma, Decimal::Point]
+        .map(|decimal| cells().filter(|(_, cell)| shows(cell, decimal)).count());
+    if commas + points > 0 {
+        return Notation {
+            decimal: if commas > points { Decimal::Comma } else { Decimal::Point },
+            is_certain: true,
+        };
     }
     let columns = |test: &dyn Fn(&[u8]) -> bool| -> HashSet<usize> {
         cells().filter(|(_, cell)| test(cell)).map(|(j, _)| j).collect()
     };
-    let whole = columns(&|cell| (1..=3).contains(&cell.len()) && cell.iter().all(u8::is_ascii_digit));
+    let uses =
+        |cell: &[u8], decimal: Decimal| cell.contains(&decimal.sign()) && decimal.parse(cell).is_some();
+    let whole = columns(&|cell| {
+        matches!(cell, [b'1'..=b'9', ..]) && cell.len() <= 3 && cell.iter().all(u8::is_ascii_digit)
+    });
+    let separates =
+        |sign: &Decimal| !columns(&|cell| uses(cell, *sign) && cell.ends_with(b"0")).is_disjoint(&whole);
+    if let Some(sign) = [Decimal::Point, Decimal::Comma].into_iter().find(separates) {
+        return Notation { decimal: sign.other(), is_certain: true };
+    }
     let [with_comma, with_point] =
         [Decimal::Comma, Decimal::Point].map(|decimal| columns(&|cell| uses(cell, decimal)));
-    if !with_point.is_disjoint(&whole) {
-        Decimal::Comma
-    } else if !with_comma.is_empty() && with_comma.is_disjoint(&whole) {
-        notices.push("read the commas in numbers as decimal commas, not as thousands separators".into());
-        Decimal::Comma
-    } else {
-        Decimal::Point
-    }
+    let decimal = match delimiter.0 {
+        // The doubtful cells are then no plain numbers, and are refused later.
+        b';' if !with_point.is_disjoint(&whole) => Decimal::Comma,
+        b';' if !with_comma.is_empty() && with_comma.is_disjoint(&whole) => {
+            notices.push(doubt("commas", "point"));
+            Decimal::Comma
+        }
+        b';' if !with_point.is_empty() => {
+            notices.push(doubt("points", "comma"));
+            Decimal::Point
+        }
+        _ => Decimal::Point,
+    };
+    // Where decimal commas are usual, files do not have commas between their cells.
+    Notation { decimal, is_certain: delimiter.0 == b',' }
+}
+
+fn doubt(signs: &str, other: &str) -> String {
+    format!(
+        "read the {signs} in numbers as decimal {signs}; if they separate thousands, add :decimal={other} to the file's name"
+    )
 }

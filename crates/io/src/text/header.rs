@@ -2,9 +2,16 @@
 
 use std::collections::HashSet;
 
-use super::cell::{self, Decimal};
 use super::sample::Row;
+use crate::cell::{self, Decimal};
 use crate::hint::Hint;
+
+/// Words that stand for a measurement which failed. A row of them is a sample, not a row of units.
+const FAILURES: [&str; 8] = ["nd", "n.d.", "bdl", "err", "error", "fail", "failed", "unknown"];
+
+fn is_word(cell: &[u8], decimal: Decimal) -> bool {
+    !cell::is_missing_number(cell) && decimal.parse(cell).is_none() && !cell::resembles_number(cell)
+}
 
 pub fn is_header(first: &Row, below: &[Row], decimal: Decimal, hint: &Hint) -> bool {
     let known: HashSet<String> =
@@ -12,9 +19,7 @@ pub fn is_header(first: &Row, below: &[Row], decimal: Decimal, hint: &Hint) -> b
     let is_known =
         |cell: &[u8]| !cell.is_empty() && known.contains(&String::from_utf8_lossy(cell).to_lowercase());
     let known_names: HashSet<_> = first.cells.iter().filter(|cell| is_known(cell)).collect();
-    let is_word = |cell: &[u8]| {
-        !cell::is_missing_number(cell) && decimal.parse(cell).is_none() && !cell::resembles_number(cell)
-    };
+    let is_word = |cell: &[u8]| is_word(cell, decimal);
     if 2 * known_names.len() > first.cells.len()
         && (known_names.len() + 1 >= known.len() || known_names.iter().any(|name| is_word(name)))
     {
@@ -57,6 +62,68 @@ pub fn is_header(first: &Row, below: &[Row], decimal: Decimal, hint: &Hint) -> b
         && is_ordered(&numbers)
         && !below.iter().any(|row| is_ordered(&numbers_in(row)));
     stands_out && (is_scale || is_numbering(first) && (has_fractions || numbers.len() >= 5))
+}
+
+/// Whether a row under a header belongs to it, as units do: it has words and no number above the columns of numbers.
+pub fn continues_header(row: &Row, below: &[Row], decimal: Decimal) -> bool {
+    let column = |j: usize| {
+        let others = below.iter().filter(|other| other.cells != row.cells);
+        others.filter_map(move |other| other.cells.get(j)).filter(|cell| !cell::is_missing_number(cell))
+    };
+    let (mut words, mut numeric, mut others) = (Vec::new(), 0, Vec::new());
+    for (j, cell) in row.cells.iter().enumerate() {
+        let is_numeric = 2 * column(j).take(20).filter(|cell| !is_word(cell, decimal)).count()
+            > column(j).take(20).count();
+        numeric += usize::from(is_numeric);
+        let is_failure = cell.starts_with(b"#")
+            || cell.starts_with(b"<")
+            || FAILURES.iter().any(|word| word.as_bytes().eq_ignore_ascii_case(cell));
+        match is_word(cell, decimal) {
+            _ if cell::is_missing_number(cell) => {}
+            true if !is_failure && !column(j).any(|other| other == cell) => {
+                if is_numeric { &mut words } else { &mut others }.push(cell);
+            }
+            _ => return false,
+        }
+    }
+    // One word all along a row that has an id says something about that sample.
+    let has_id = others.iter().any(|cell| cell.iter().any(u8::is_ascii_digit));
+    let is_one_word = words.iter().all(|word| *word == words[0]);
+    !words.is_empty()
+        && (others.is_empty() || words.len() > 1 && 2 * words.len() >= numeric && !(has_id && is_one_word))
+}
+
+/// The columns' names, from a header and the row that continues it. True if the upper row only groups them.
+///
+/// The upper row gives the names if it tells the columns apart. Otherwise the lower row does, or else both together.
+pub fn names_in_two_rows(upper: Vec<String>, lower: &[String], hint: &Hint) -> (Vec<String>, bool) {
+    let extent =
+        |names: &[String]| names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
+    let are_distinct = |names: &[String]| {
+        let names = &names[..extent(names).max(extent(lower)).min(names.len())];
+        names.iter().skip(1).all(|name| !name.is_empty())
+            && names.iter().collect::<HashSet<_>>().len() == names.len()
+    };
+    let known: HashSet<&String> = hint.columns.iter().filter_map(|column| column.name.as_ref()).collect();
+    let known = |names: &[String]| names.iter().filter(|name| known.contains(name)).count();
+    let own = |j: usize| lower.get(j).filter(|name| !name.is_empty() && !name.starts_with("Unnamed: "));
+    let inner: Vec<String> = (0..upper.len()).map(|j| own(j).unwrap_or(&upper[j]).clone()).collect();
+    if are_distinct(&upper) && known(&upper) >= known(lower) {
+        return (upper, false);
+    }
+    if are_distinct(&inner) {
+        return (inner, true);
+    }
+    let mut group = "";
+    let joined = upper.iter().zip(&inner).map(|(upper, inner)| {
+        group = if upper.is_empty() { group } else { upper };
+        if group == inner || inner.is_empty() {
+            inner.clone()
+        } else {
+            format!("{group} {inner}").trim().to_owned()
+        }
+    });
+    (joined.collect(), true)
 }
 
 fn is_ordered(numbers: &[f64]) -> bool {

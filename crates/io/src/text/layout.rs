@@ -4,20 +4,28 @@ use std::collections::HashSet;
 
 use transom_core::{Error, Result};
 
-use super::cell::{self, Decimal};
-use super::dialect::{best_delimiter, decimal_sign};
-use super::fields::Delimiter;
+use super::dialect::{best_delimiter, notation};
+use super::fields::{Delimiter, Fields};
 use super::header;
 use super::sample::{Row, sample, usual_length};
+use crate::amount::Notation;
+use crate::cell;
 use crate::fault::{at_line, no_rows, utf8};
 use crate::hint::Hint;
 use crate::limits;
 
+/// Names, units, and two more rows such as types, which data loggers write.
+const MOST_HEADER_ROWS: usize = 4;
+
 pub struct Layout {
     pub delimiter: Delimiter,
-    pub decimal: Decimal,
+    pub notation: Notation,
     pub width: usize,
     pub names: Option<Vec<String>>,
+    /// The header's rows as they stand, since files that were joined end to end repeat them.
+    pub header_rows: Vec<Vec<String>>,
+    /// In a single column, a blank line between two others is an empty cell.
+    pub blank_is_row: bool,
     /// The offset of the first row of data.
     pub body_start: usize,
     pub notices: Vec<String>,
@@ -39,7 +47,11 @@ impl Layout {
             rows.iter().filter(|row| row.cells.len() == fields).map(Row::extent).max().unwrap_or(fields);
         refuse_unsplit(&rows)?;
         let mut notices = Vec::new();
-        let decimal = decimal_sign(&rows, delimiter, &mut notices);
+        let notation = match hint.decimal {
+            Some(decimal) => Notation { decimal, is_certain: true },
+            None => notation(&rows, delimiter, &mut notices),
+        };
+        let decimal = notation.decimal;
         let is_header = |at: usize| header::is_header(&rows[at], &rows[at + 1..], decimal, hint);
 
         let above = rows.iter().take_while(|row| row.is_comment() || row.is_title(extent)).count();
@@ -52,7 +64,22 @@ impl Layout {
             first = (0..above).find(belongs).unwrap_or(above);
             has_header = first < above && is_header(first);
         }
-        let mut names = if has_header { Some(names_in(&rows[first])?) } else { None };
+        let (mut body, mut header_rows) = (first + usize::from(has_header), Vec::new());
+        let continues =
+            |at: usize| at < rows.len() && header::continues_header(&rows[at], &rows[at + 1..], decimal);
+        while has_header && body - first < MOST_HEADER_ROWS && continues(body) {
+            notices.push(format!("line {} was read as part of the header", rows[body].line));
+            body += 1;
+        }
+        rows[first..body].iter().try_for_each(|row| names_in(row).map(|names| header_rows.push(names)))?;
+        let (mut names, is_grouped) = match &header_rows[..] {
+            [] => (None, false),
+            [names] => (Some(with_names_from_above(names.clone(), &rows[..first])?), false),
+            [upper, lower, ..] => {
+                let (names, is_grouped) = header::names_in_two_rows(upper.clone(), lower, hint);
+                (Some(names), is_grouped)
+            }
+        };
         if !has_header && let Some(comment) = rows[..first].last().filter(|row| row.is_comment()) {
             names = names_in_comment(comment, fields)?;
         }
@@ -63,7 +90,7 @@ impl Layout {
         }
         let width = match &mut names {
             Some(names) => {
-                fit_header(names, &rows[first + usize::from(has_header)..], top.line)?;
+                fit_header(names, &rows[body..], top.line)?;
                 names.len()
             }
             // Empty cells at the end of a lone row are missing values if the source had those columns.
@@ -75,9 +102,34 @@ impl Layout {
                 top.line
             ));
         }
-        let body_start = if has_header { top.end } else { top.start };
-        Ok(Self { delimiter, decimal, width, names, body_start, notices })
+        let body_start = match rows[..body].last() {
+            Some(last) if has_header => after_header(head, last.end, delimiter, is_grouped)?,
+            Some(_) => top.start,
+            None => after_header(head, 0, delimiter, false)?,
+        };
+        let blank_is_row = width == 1 && rows.windows(2).any(|pair| pair[1].line == pair[0].line + 1);
+        Ok(Self { delimiter, notation, width, names, header_rows, blank_is_row, body_start, notices })
     }
+}
+
+/// Where the rows start: past a rule, and past the empty row that pandas puts under a header of groups.
+fn after_header(head: &[u8], end: usize, delimiter: Delimiter, is_grouped: bool) -> Result<usize> {
+    let mut fields = Fields::new(&head[end..], 1, delimiter);
+    let is_rule = cell::is_rule(fields.rest, 2);
+    let is_idle = is_rule || is_grouped && fields.clone().row()?.iter().skip(1).all(|cell| cell.is_empty());
+    if is_idle {
+        fields.row()?;
+    }
+    Ok(head.len() - fields.rest.len())
+}
+
+/// Gives unnamed columns the names that stand above them, in a row of groups that passed for a title.
+fn with_names_from_above(mut names: Vec<String>, above: &[Row]) -> Result<Vec<String>> {
+    if let Some(row) = above.last().filter(|row| row.cells.len() == names.len() && !row.is_comment()) {
+        let unnamed = names.iter_mut().zip(names_in(row)?).skip(1).filter(|(name, _)| name.is_empty());
+        unnamed.for_each(|(name, upper)| *name = upper);
+    }
+    Ok(names)
 }
 
 fn refuse_other_text(head: &[u8]) -> Result<()> {
@@ -85,10 +137,9 @@ fn refuse_other_text(head: &[u8]) -> Result<()> {
     let starts_with = |prefix: &str| {
         start.get(..prefix.len()).is_some_and(|own| own.eq_ignore_ascii_case(prefix.as_bytes()))
     };
-    let kinds: [(&[&str], &str); 4] = [
+    let kinds: [(&[&str], &str); 3] = [
         (&["{\"", "[{", "[[", "{\n", "[\n"], "JSON"),
         (&["<!doctype", "<html", "<?xml"], "a web page or XML"),
-        (&["@relation"], "an ARFF file"),
         (&["version https://git-lfs"], "a Git LFS pointer"),
     ];
     match kinds.iter().find(|(prefixes, _)| prefixes.iter().any(|prefix| starts_with(prefix))) {

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 
 use transom_core::Error;
 
-use super::cell::{self, Decimal};
 use super::fields::{Delimiter, Fields};
+use crate::cell::{self, Decimal};
 
 const SAMPLE_ROWS: usize = 200;
 
@@ -51,8 +51,9 @@ pub fn sample(head: &[u8], delimiter: Delimiter) -> (Vec<Row<'_>>, Option<Error>
     let (mut fields, mut rows) = (Fields::new(head, 1, delimiter), Vec::new());
     while !fields.rest.is_empty() && rows.len() < SAMPLE_ROWS {
         let (line, start) = (fields.line, head.len() - fields.rest.len());
+        let is_idle = cell::is_rule(fields.rest, 2) || cell::is_row_count(fields.rest);
         match fields.row() {
-            Ok(cells) if cells.iter().all(|cell| cell.is_empty()) => {}
+            Ok(cells) if is_idle || cells.iter().all(|cell| cell.is_empty()) => {}
             Ok(cells) => rows.push(Row { cells, line, start, end: head.len() - fields.rest.len() }),
             Err(error) => return (rows, Some(error)),
         }

@@ -8,20 +8,18 @@ use transom_core::table::{Labels, Table};
 use transom_core::{Error, Result};
 use transom_linalg::{Csr, Numbers};
 
-use super::blocks::Block;
-use super::cell;
+use super::blocks::{self, Block};
 use super::parser::Parser;
+use crate::cell;
 use crate::fault::{at_line, quoted, utf8};
 use crate::limits;
 
 /// Each line's number and what stands before its comment, for the lines where that is something.
 fn lines(text: &[u8], first_line: usize) -> impl Iterator<Item = (usize, &[u8])> {
-    let mut start = 0;
-    let lines = memchr::memchr_iter(b'\n', text).chain([text.len()]).map(move |end| {
-        let line = &text[std::mem::replace(&mut start, end + 1)..end];
-        line[..memchr::memchr(b'#', line).unwrap_or(line.len())].trim_ascii()
-    });
-    (first_line..).zip(lines).filter(|(_, line)| !line.is_empty())
+    let lines = blocks::lines(text, first_line);
+    let bare = lines
+        .map(|(line, text)| (line, text[..memchr::memchr(b'#', text).unwrap_or(text.len())].trim_ascii()));
+    bare.filter(|(_, text)| !text.is_empty())
 }
 
 /// Splits off the first word.
@@ -68,16 +66,39 @@ pub fn recognise(head: &[u8]) -> bool {
 pub struct Svmlight {
     rows: Csr,
     labels: Vec<Option<String>>,
+    /// Where lines have no labels, a blank line between two others is a row of zeros.
+    blank_is_row: bool,
+    /// The blank lines since the last row.
+    blanks: usize,
+    /// A label such as `1;10.0`, if there was one.
+    with_remark: Option<String>,
 }
 
 impl Svmlight {
-    pub fn new() -> Self {
-        Self { rows: Csr::new(1), labels: Vec::new() }
+    pub fn new(head: &[u8]) -> Self {
+        let numbers = || lines(head, 1).map(|(line, _)| line);
+        let is_close = numbers().zip(numbers().skip(1)).any(|(line, next)| next == line + 1);
+        Self::empty(is_close && lines(head, 1).all(|(_, text)| split_label(text).0.is_none()))
     }
 
-    fn parse(block: &Block) -> Result<Self> {
-        let (mut parsed, mut entries) = (Self::new(), Vec::new());
-        for (line, text) in lines(&block.text, block.line) {
+    fn empty(blank_is_row: bool) -> Self {
+        Self { rows: Csr::new(1), labels: Vec::new(), blank_is_row, blanks: 0, with_remark: None }
+    }
+
+    fn add_row(&mut self, label: Option<String>, entries: impl IntoIterator<Item = (u32, f64)>) {
+        for _ in 0..std::mem::take(&mut self.blanks) {
+            self.rows.push_row([]);
+            self.labels.push(None);
+        }
+        self.rows.push_row(entries);
+        self.labels.push(label);
+    }
+
+    fn parse(&self, block: &Block) -> Result<Self> {
+        let (mut parsed, mut entries) = (Self::empty(self.blank_is_row), Vec::new());
+        for (line, text) in blocks::lines(&block.text, block.line) {
+            parsed.blanks += usize::from(self.blank_is_row && text.is_empty());
+            let Some((_, text)) = lines(text, line).next() else { continue };
             let (label, pairs) = split_label(text);
             if let Some(several) = label.filter(|label| label.contains(&b',')) {
                 return Err(at_line(
@@ -85,10 +106,14 @@ impl Svmlight {
                     format_args!("{} gives several labels; a row may have one", quoted(several)),
                 ));
             }
-            let label = label.filter(|label| !cell::is_missing(label));
-            parsed.labels.push(label.map(|label| utf8(label, line).map(str::to_owned)).transpose()?);
+            let mut label =
+                label.filter(|label| !cell::is_missing(label)).map(|label| utf8(label, line)).transpose()?;
+            if let Some((class, _)) = label.and_then(|label| label.split_once(';')) {
+                parsed.with_remark = parsed.with_remark.or_else(|| label.map(str::to_owned));
+                label = Some(class);
+            }
             parse_pairs(pairs, &mut entries).map_err(|error| at_line(line, error))?;
-            parsed.rows.push_row(entries.drain(..));
+            parsed.add_row(label.map(str::to_owned), entries.drain(..));
         }
         Ok(parsed)
     }
@@ -123,11 +148,13 @@ fn parse_pairs(mut text: &[u8], entries: &mut Vec<(u32, f64)>) -> Result<()> {
 
 impl Parser for Svmlight {
     fn push(&mut self, batch: &[Block]) -> Result<()> {
-        for parsed in batch.par_iter().map(Self::parse).collect::<Vec<_>>() {
-            let Self { rows, labels } = parsed?;
-            (0..rows.nrows())
-                .for_each(|i| self.rows.push_row(rows.row(i).map(|(j, value)| (j as u32, value))));
-            self.labels.extend(labels);
+        for parsed in batch.par_iter().map(|block| self.parse(block)).collect::<Vec<_>>() {
+            let Self { rows, labels, blanks, with_remark, .. } = parsed?;
+            for (i, label) in labels.into_iter().enumerate() {
+                self.add_row(label, rows.row(i).map(|(j, value)| (j as u32, value)));
+            }
+            self.blanks += blanks;
+            self.with_remark = self.with_remark.take().or(with_remark);
         }
         Ok(())
     }
@@ -137,8 +164,10 @@ impl Parser for Svmlight {
     }
 
     fn take(&mut self) -> Result<Table> {
-        let Self { rows, labels } = std::mem::replace(self, Self::new());
-        let labels = Some(Labels::from_text(labels)).filter(|labels| !labels.names.is_empty());
-        Ok(Table { labels, open_ended: true, ..Table::new("", Numbers::Sparse(rows)) })
+        let rows = std::mem::replace(&mut self.rows, Csr::new(1));
+        let labels = Some(Labels::from_text(self.labels.drain(..))).filter(|labels| !labels.names.is_empty());
+        let remark = |label| format!("in labels such as '{label}', took what stands before the semicolon");
+        let notices = self.with_remark.iter().map(remark).collect();
+        Ok(Table { labels, notices, open_ended: true, ..Table::new("", Numbers::Sparse(rows)) })
     }
 }

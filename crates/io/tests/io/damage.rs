@@ -23,7 +23,7 @@ unsafe impl GlobalAlloc for Capped {
 #[global_allocator]
 static ALLOCATOR: Capped = Capped;
 
-const BINARY_FILES: [&str; 11] = [
+const BINARY_FILES: [&str; 19] = [
     "domains.mat",
     "sparse.mat",
     "struct.mat",
@@ -35,6 +35,14 @@ const BINARY_FILES: [&str; 11] = [
     "kinds.parquet",
     "table.xlsx",
     "table.tsv.gz",
+    "samples.mat",
+    "hdf5_samples.mat",
+    "scipy_coo.npz",
+    "awkward.parquet",
+    "table.xls",
+    "merged.ods",
+    "csr.h5ad",
+    "plain.h5",
 ];
 
 #[test]
@@ -50,13 +58,21 @@ fn a_cut_off_file_is_refused_by_name() {
 }
 
 #[test]
+fn a_cut_off_sound_is_refused() {
+    let bytes = fs::read(fixture("whole.wav")).unwrap();
+    for length in [20, bytes.len() - 1] {
+        assert_refused(read_bytes(&bytes[..length], &Hint::source()), "the file is cut off");
+    }
+}
+
+#[test]
 fn a_huge_number_anywhere_gives_a_table_or_an_error() {
     for name in BINARY_FILES {
         let bytes = fs::read(fixture(name)).unwrap();
         let mut refused = 0;
         // Large as a little-endian integer, and as a Thrift varint.
         for huge in [&[0xff, 0xff, 0xff, 0x7f][..], &[0xfe, 0xff, 0xff, 0xff, 0x0f]] {
-            for at in (0..bytes.len() - huge.len()).step_by(1 + bytes.len() / 1000) {
+            for at in (0..bytes.len() - huge.len()).step_by(1 + bytes.len() / 300) {
                 let changed = [&bytes[..at], huge, &bytes[at + huge.len()..]].concat();
                 refused += usize::from(read_bytes(changed, &Hint::source()).is_err());
             }
@@ -77,6 +93,12 @@ fn an_npy_header_cannot_promise_more_than_the_file_holds() {
     assert_refused(read_bytes(npy("(4000000, 4000000)"), &Hint::source()), "past the limit");
     assert_refused(read_bytes(npy("(9999999999, 9999999999, 9999999999)"), &Hint::source()), "");
     assert_refused(read_bytes(b"\x93NUMPY\x02\x00\xff\xff\xff\xff{}", &Hint::source()), "header is too long");
+}
+
+#[test]
+fn python_2_wrote_long_integers_in_shapes() {
+    assert_eq!(dense(&read(npy("(1L, 2L)"))), array![[0.0, 0.0]]);
+    assert_eq!(dense(&read(npy("(2L,)"))), array![[0.0], [0.0]]);
 }
 
 #[test]

@@ -2,18 +2,16 @@
 
 use ndarray::s;
 use transom_core::Domain;
+use transom_core::table::Declared;
 use transom_io::{read_array, read_arrays, split_spec};
 use transom_linalg::Numbers;
 
 use crate::*;
 
-fn source(spec: &str) -> Result<Table> {
-    read_table(&fixture(spec), &Hint::source())
-}
-
 #[test]
 fn array_files_give_features_and_labels() {
     let numbers = ["3", "7", "3", "42"];
+    let long = ["9007199254740992", "9007199254740993", "9007199254740992", "9007199254740994"];
     for (spec, labels) in [
         ("domains.mat", numbers),
         ("domains.mat:X_src", numbers),
@@ -28,6 +26,12 @@ fn array_files_give_features_and_labels() {
         ("extra_arrays.npz:X,subject", ["1", "1", "2", "2"]),
         ("one_hot.npz", ["0", "1", "0", "2"]),
         ("svmlight.dat", numbers),
+        ("plain.h5", WORDS),
+        ("samples.mat", WORDS),
+        ("hdf5_samples.mat", numbers),
+        ("sets.mat:set(1).X,set(1).y", numbers),
+        ("long_labels.npz", long),
+        ("long_labels.mat", long),
     ] {
         let table = source(spec).unwrap();
         assert_eq!(dense(&table), if spec.contains("X_tar") { -features() } else { features() }, "{spec}");
@@ -37,16 +41,35 @@ fn array_files_give_features_and_labels() {
 
 #[test]
 fn bare_matrices_have_no_labels_and_sparse_ones_stay_sparse() {
-    for spec in ["fortran_big_endian.npy", "scipy_csr.npz", "scipy_csc.npz", "unclear.npz:first"] {
+    for spec in [
+        "fortran_big_endian.npy",
+        "scipy_csr.npz",
+        "scipy_csc.npz",
+        "scipy_coo.npz",
+        "scipy_repeated.npz",
+        "dense.mtx",
+        "sparse.mtx",
+        "unclear.npz:first",
+    ] {
         let table = source(spec).unwrap();
         assert_eq!((dense(&table), &table.labels), (features(), &None), "{spec}");
-        assert_eq!(matches!(table.numbers, Numbers::Sparse(_)), spec.starts_with("scipy"));
+        assert_eq!(matches!(table.numbers, Numbers::Sparse(_)), spec.starts_with('s'));
     }
 }
 
 #[test]
 fn tables_give_named_columns() {
-    for spec in ["table.csv", "table.tsv.gz", "table.parquet", "table.xlsx", "two_sheets.xlsx:Data"] {
+    for spec in [
+        "table.csv",
+        "table.tsv.gz",
+        "table.parquet",
+        "table.xlsx",
+        "table.xls",
+        "table.ods",
+        "table.arff",
+        "records.mat",
+        "two_sheets.xlsx:Data",
+    ] {
         let table = source(spec).unwrap();
         assert_eq!(names(&table), ["a", "b", "c", "label"], "{spec}");
         assert_eq!(dense(&table).slice(s![.., ..3]), features(), "{spec}");
@@ -63,6 +86,58 @@ fn parquet_types_keep_their_values() {
         ["", "False", "30.5", "1", "-2", "", "3", "4"],
     ];
     assert_eq!(cells(&table), expected);
+}
+
+#[test]
+fn parquet_keeps_text_codes_and_rows_and_marks_what_is_no_feature() {
+    let table = source("awkward.parquet").unwrap();
+    assert_eq!(names(&table), ["region", "code", "tags", "pair[0]", "pair[1]", "image", "specimen"]);
+    assert_eq!(column(&table, 0), ["NA", "EU", "", "NA"]);
+    assert_eq!(column(&table, 1)[1], "9007199254740993");
+    assert_eq!(column(&table, 4), ["2", "", "4", "6"]);
+    let faults: Vec<_> = table.columns.iter().filter_map(|column| column.fault.as_deref()).collect();
+    assert_eq!(
+        faults,
+        ["column 'tags' holds lists of different lengths", "column 'image' holds binary data"]
+    );
+    assert_eq!(table.columns[6].declared, Declared::Annotation);
+}
+
+#[test]
+fn merged_cells_give_each_row_their_value() {
+    for spec in ["merged.xlsx", "merged.xls", "merged.ods"] {
+        let table = source(spec).unwrap();
+        assert_eq!(column(&table, 0), ["u", "u", "v", "v", "v"], "{spec}");
+        assert_eq!(column(&table, 2), ["6", "7", "8", "", "9"], "{spec}");
+    }
+    let groups = source("groups.xlsx").unwrap();
+    assert_eq!(names(&groups), ["", "left x", "left y", "right x", "label"]);
+    assert_eq!(dense(&groups).slice(s![.., 1..4]), features());
+}
+
+#[test]
+fn anndata_gives_its_matrix_and_what_is_known_of_the_rows() {
+    for spec in ["dense.h5ad", "csr.h5ad", "csc.h5ad"] {
+        let table = source(spec).unwrap();
+        assert_eq!(names(&table), ["a", "b", "c", "kind", "donor", "obs_names"], "{spec}");
+        assert_eq!(dense(&table).slice(s![.., ..3]), features(), "{spec}");
+        assert_eq!([column(&table, 3), column(&table, 4)], [WORDS, ["1", "", "2", "2"]], "{spec}");
+        assert!(table.columns[3..].iter().all(|column| column.declared == Declared::Annotation));
+    }
+    let table = source("csr.h5ad:X_pca,kind").unwrap();
+    assert_eq!(dense(&table).slice(s![.., ..2]), -features().slice(s![.., ..2]).to_owned());
+    assert_eq!(spelled(&table.labels.unwrap()), WORDS);
+}
+
+#[test]
+fn a_sound_is_cut_into_windows_whatever_its_depth() {
+    let instants = features().slice(s![.., ..2]).to_owned() / 16.0;
+    for name in ["whole.wav", "float.wav"] {
+        let table = source(&format!("{name}:window=2")).unwrap();
+        assert!(dense(&table).iter().eq(&instants) && table.numbers.nrows() == 2, "{name}");
+        assert!(table.notices[0].ends_with("2 × 2 channels at 8000 Hz"));
+        assert_eq!(dense(&source(&format!("{name}:2,window=4")).unwrap()).row(0), instants.column(1));
+    }
 }
 
 #[test]
@@ -104,7 +179,8 @@ fn what_is_unclear_or_unsupported_is_named() {
         ("two_sheets.xlsx:Dta", "did you mean 'Data'"),
         ("table.csv:X", "no named parts"),
         ("absent.mat:X,y", "absent.mat: cannot open"),
-        ("", "a folder"),
+        ("csr.h5ad:knid", "did you mean 'kind'"),
+        ("table.csv:decimal=dot", "must be point or comma"),
     ] {
         assert_refused(source(spec), cause);
     }
@@ -132,6 +208,13 @@ fn an_svmlight_target_may_lack_labels_or_repeat_a_dummy() {
         let table = read_bytes(text, &hint).unwrap();
         assert_eq!((dense(&table), table.labels), (array![[1.0, 0.0], [0.0, 2.0]], None), "{text}");
     }
+}
+
+#[test]
+fn svmlight_labels_may_carry_a_remark_or_mark_a_row_as_unlabelled() {
+    assert_eq!(spelled(&read("1;10.0 1:1\n2;10.0 1:2\n1;50.0 1:3\n").labels.unwrap()), ["1", "2", "1"]);
+    assert_eq!(spelled(&read("+1 1:1\n0 1:2\n-1 1:3\n").labels.unwrap()), ["+1", "", "-1"]);
+    assert_eq!(spelled(&read("1 1:1\n0 1:2\n-1 1:3\n").labels.unwrap()), ["1", "0", "-1"]);
 }
 
 #[test]

@@ -1,9 +1,14 @@
 //! Readers and writers, through the crate's public functions. `../make_files.py` wrote `../files`.
 
 mod damage;
+mod folders;
 mod formats;
+mod label_files;
+mod numbers;
 mod real_data;
+mod rows;
 mod text;
+mod weka_and_market;
 mod writing;
 
 use ndarray::array;
@@ -32,6 +37,19 @@ fn with_file<T>(contents: impl AsRef<[u8]>, read: impl FnOnce(&str) -> T) -> T {
 
 fn read_bytes(contents: impl AsRef<[u8]>, hint: &Hint) -> Result<Table> {
     with_file(contents, |path| read_table(path, hint))
+}
+
+fn source(spec: &str) -> Result<Table> {
+    read_table(&fixture(spec), &Hint::source())
+}
+
+fn read(text: impl AsRef<[u8]>) -> Table {
+    read_bytes(text, &Hint::source()).unwrap()
+}
+
+/// The cells of one column, as [`cells`] gives them.
+fn column(table: &Table, at: usize) -> Vec<String> {
+    cells(table).into_iter().map(|mut row| row.remove(at)).collect()
 }
 
 fn dense(table: &Table) -> Matrix {

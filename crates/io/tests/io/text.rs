@@ -10,10 +10,6 @@ use crate::*;
 
 const CLEAN: &str = "a,b,label\n1.5,-2,cat\n0.25,40,dog\n7,0.5,cat\n";
 
-fn read(text: impl AsRef<[u8]>) -> Table {
-    read_bytes(text, &Hint::source()).unwrap()
-}
-
 fn fault(text: &str) -> Option<String> {
     read(text).columns.into_iter().find_map(|column| column.fault)
 }
@@ -35,7 +31,15 @@ fn every_way_of_saving_gives_the_clean_table() {
         CLEAN.replace('\n', "\r"),
         CLEAN.replace('\n', "\r\r\n"),
         CLEAN.replace('\n', "\n\n"),
-        CLEAN.replace('\n', ",,\n,,,,\n"),
+        CLEAN.replace('\n', ",,\n"),
+        CLEAN.replacen('\n', "\n--,--,--\n", 1),
+        CLEAN.replace(',', " | ").replacen('\n', "\n----+----+----\n", 1) + "(3 rows)\n",
+        CLEAN.replace(',', "  ").replacen('\n', "\n=== === =====\n", 1) + "--------\n",
+        CLEAN.replacen('\n', "\nmm,%,\n", 1),
+        CLEAN.replacen('\n', "\n,[m/s],-\n", 1),
+        CLEAN.replacen('\n', "\ncontinuous,continuous,discrete\n", 1),
+        CLEAN.replacen('\n', "\nmm,kg,\n", 1).replace("dog\n", "dog\na,b,label\nmm,kg,\n"),
+        format!("size,size,kind\n{CLEAN}"),
         CLEAN.replace("dog\n", "dog\n# a remark\na,b,label\n"),
         CLEAN.replace("1.5", "\"1,5\"").replace("0.25", "\"0,25\"").replace("0.5", "\"0,5\""),
         CLEAN.replace("cat", " \"cat\" ").replace("40", "\"4e1\""),
@@ -99,7 +103,7 @@ fn missing_cells_are_nan_but_none_can_be_a_category() {
 
 #[test]
 fn numbers_with_a_stray_cell_carry_a_fault() {
-    for stray in ["\"1,234\"", "12%", "$5", "(3)", "oops", "<0.1", "#DIV/0!", "3 kg"] {
+    for stray in ["\"1,2\"", "12%", "$5", "oops", "<0.1", "#DIV/0!", "3 kg"] {
         let message = fault(&format!("x,y\n1.5,a\n2,b\n{stray},a\n4,b\n")).expect(stray);
         assert!(
             message.starts_with(&format!("line 4, column 'x': '{}'", stray.trim_matches('"'))),
@@ -108,8 +112,8 @@ fn numbers_with_a_stray_cell_carry_a_fault() {
     }
     let column =
         |cell: fn(usize) -> String| (1..=20).fold("x,y\n".to_owned(), |text, i| text + &cell(i) + ",1\n");
-    assert!(fault(&column(|i| format!("{i}%"))).is_some());
-    assert!(fault(&column(|i| format!("{i}.5 kg"))).is_some());
+    assert!(fault(&column(|i| format!("{i}.5 {}", ["kg", "g"][i % 2]))).is_some());
+    assert!(fault(&column(|i| format!("{}{i}", ["$", "€"][i % 2]))).is_some());
     assert!(fault("x\ty\n1,234\t1\n5,678\t2\n").is_some());
     assert_eq!(fault(&column(|i| ["2", "4", "more"][i % 3].into())), None);
     assert_eq!(fault(&column(|i| ["5 mg", "10 mg"][i % 2].into())), None);
@@ -118,8 +122,13 @@ fn numbers_with_a_stray_cell_carry_a_fault() {
 
 #[test]
 fn a_sign_that_may_separate_thousands_is_never_read_in_silence() {
-    assert!(fault("x;y\n950;a\n1,234;b\n").is_some());
-    assert!(fault("x;y\n950;a\n1.234;b\n").is_some());
+    for (sign, thousands) in [(',', "point"), ('.', "comma")] {
+        let text = format!("x;y\n950;a\n1{sign}234;b\n");
+        assert!(fault(&text).unwrap().contains(":decimal=point or :decimal=comma"));
+        let told =
+            with_file(text, |path| read_table(&format!("{path}:decimal={thousands}"), &Hint::source()));
+        assert_eq!(column(&told.unwrap(), 0), ["950", "1234"]);
+    }
     let fixed = read("x;y\n9,500;1\n1,234;2\n");
     assert_eq!(dense(&fixed), array![[9.5, 1.0], [1.234, 2.0]]);
     assert!(fixed.notices[0].contains("as decimal commas"));

@@ -3,7 +3,7 @@
 use std::fs;
 use std::io::Write;
 
-use transom_io::{AtomicFile, PredictionWriter, csv_line, write_atomic, write_matrix};
+use transom_io::{AtomicFile, csv_line, write_atomic, write_matrix};
 
 use crate::*;
 
@@ -64,11 +64,8 @@ fn formulas_get_an_apostrophe_and_numbers_do_not() {
 }
 
 #[test]
-fn predictions_are_quoted_where_needed() {
-    let mut writer = PredictionWriter::new(Vec::new()).unwrap();
-    ["-1", "a, \"b\"", "=1+1"].iter().for_each(|label| writer.write(label, 0.5).unwrap());
-    let expected = "prediction,confidence\n-1,0.5000\n\"a, \"\"b\"\"\",0.5000\n'=1+1,0.5000\n";
-    assert_eq!(writer.finish().unwrap(), expected.as_bytes());
+fn cells_are_quoted_where_needed() {
+    assert_eq!(csv_line(["-1", "a, \"b\"", "=1+1"]), "-1,\"a, \"\"b\"\"\",'=1+1\n");
 }
 
 #[test]

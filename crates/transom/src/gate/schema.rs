@@ -141,6 +141,7 @@ impl Schema {
             domain: Some(domain),
             features: Some(features),
             columns: self.fields.iter().map(known).collect(),
+            ..Hint::default()
         }
     }
 

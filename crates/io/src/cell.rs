@@ -7,6 +7,24 @@ const MISSING: [&str; 12] =
 const MISSING_NUMBER: [&str; 12] =
     ["na", "n/a", "n.a.", "nan", "-nan", "null", "none", "missing", "-", "--", ".", "\\n"];
 
+const LABEL_NAMES: [&str; 10] = [
+    "label",
+    "labels",
+    "class",
+    "classes",
+    "class_label",
+    "classlabel",
+    "target",
+    "category",
+    "outcome",
+    "y",
+];
+
+/// Whether this is a name that columns of labels usually have.
+pub fn is_label_name(name: &str) -> bool {
+    LABEL_NAMES.iter().any(|usual| usual.eq_ignore_ascii_case(name))
+}
+
 /// Whether a trimmed cell of text marks a missing value.
 pub fn is_missing(cell: &[u8]) -> bool {
     cell.len() <= 4 && MISSING.iter().any(|marker| marker.as_bytes() == cell)
@@ -29,6 +47,10 @@ impl Decimal {
             Self::Point => b'.',
             Self::Comma => b',',
         }
+    }
+
+    pub(crate) fn other(self) -> Self {
+        if self == Self::Point { Self::Comma } else { Self::Point }
     }
 
     /// The cell's value, which may be infinite but is never NaN.
@@ -67,12 +89,6 @@ pub fn resembles_number(cell: &[u8]) -> bool {
     !is_dotted && bare.trim_end_matches('-').parse::<f64>().is_ok_and(f64::is_finite)
 }
 
-/// What follows the number in a cell such as `5.2 kg`.
-pub fn unit(cell: &str) -> Option<&str> {
-    let (number, unit) = cell.split_at(cell.find(char::is_alphabetic)?);
-    (resembles_number(number.as_bytes()) && unit.chars().count() <= 8).then_some(unit)
-}
-
 /// Whether a first cell announces a row of sums.
 pub fn is_total(cell: &str) -> bool {
     ["total", "totals", "grand total", "sum"].contains(&cell.trim_end_matches(':').to_lowercase().as_str())
@@ -80,4 +96,27 @@ pub fn is_total(cell: &str) -> bool {
 
 pub fn is_comment(first_cell: &[u8]) -> bool {
     first_cell.starts_with(b"#") && !is_missing(first_cell)
+}
+
+/// Whether `text` starts with a line that is a rule, such as `---+---`, with at least `dashes` in a row.
+#[inline]
+pub fn is_rule(text: &[u8], dashes: usize) -> bool {
+    let (line, rest) =
+        text.split_at(text.iter().take_while(|byte| b"-=_+|:,;\" \t\r".contains(byte)).count());
+    matches!(rest, [] | [b'\n', ..])
+        && line.split(|byte| !b"-=_".contains(byte)).any(|run| run.len() >= dashes)
+}
+
+/// Whether `text` starts with a line such as `(80 rows)`, with which database clients end a table.
+#[inline]
+pub fn is_row_count(text: &[u8]) -> bool {
+    let Some(inside) = text.strip_prefix(b"(") else { return false };
+    let rest = &inside[inside.iter().take_while(|byte| byte.is_ascii_digit()).count()..];
+    let line = rest.split(|&byte| byte == b'\n').next().unwrap_or_default().trim_ascii_end();
+    [" row)", " rows)", " row affected)", " rows affected)"].iter().any(|end| end.as_bytes() == line)
+}
+
+/// Whether a whole number is too long for a float to tell it from its neighbours.
+pub fn is_too_long(value: f64, cell: &[u8]) -> bool {
+    value.abs() >= (1u64 << f64::MANTISSA_DIGITS) as f64 && cell.iter().skip(1).all(u8::is_ascii_digit)
 }

@@ -1,0 +1,114 @@
+//! Dates and times of day in their usual spellings. A time zone is passed over: the hour is the one written.
+
+use chrono::{Datelike, NaiveDate, NaiveDateTime, NaiveTime, Timelike};
+use serde::{Deserialize, Serialize};
+
+/// How `01/02/2024` is meant.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum DateOrder {
+    DayFirst,
+    MonthFirst,
+}
+
+/// `%B` and `%A` also take the short names of months and weekdays.
+const CLEAR_DATES: [&str; 19] = [
+    "%Y-%m-%d",
+    "%Y/%m/%d",
+    "%Y.%m.%d",
+    "%Y%m%d",
+    "%Y年%m月%d日",
+    "%d.%m.%Y",
+    "%d.%m.%y",
+    "%d %B %Y",
+    "%d. %B %Y",
+    "%d-%B-%Y",
+    "%d/%B/%Y",
+    "%d %B %y",
+    "%d-%B-%y",
+    "%B %d, %Y",
+    "%B %d %Y",
+    "%B-%d-%Y",
+    "%A, %d %B %Y",
+    "%A %d %B %Y",
+    "%A, %B %d, %Y",
+];
+const DAY_FIRST: [&str; 4] = ["%d/%m/%Y", "%d-%m-%Y", "%d/%m/%y", "%d-%m-%y"];
+const MONTH_FIRST: [&str; 4] = ["%m/%d/%Y", "%m-%d-%Y", "%m/%d/%y", "%m-%d-%y"];
+/// The last is how an `.ods` file holds a time of day.
+const TIMES: [&str; 5] = ["%I:%M:%S%.f %p", "%I:%M %p", "%H:%M:%S%.f", "%H:%M", "PT%HH%MM%SS"];
+const TIMES_AFTER_DATES: [&str; 2] = ["%H%M%S", "%H.%M.%S"];
+/// As C's `ctime` and the `date` command write them.
+const WHOLE: [&str; 2] = ["%a %b %e %H:%M:%S %Y", "%a %b %e %H:%M:%S %Z %Y"];
+const YEARS: std::ops::Range<i32> = 1800..2200;
+
+/// A date, a time of day, or both.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Moment {
+    date: Option<NaiveDate>,
+    time: Option<NaiveTime>,
+}
+
+impl Moment {
+    pub fn parse(text: &str, order: DateOrder) -> Option<Self> {
+        let text = text.trim();
+        let ordered = if order == DateOrder::DayFirst { DAY_FIRST } else { MONTH_FIRST };
+        let dated = |format: &&str| {
+            let (date, rest) = NaiveDate::parse_and_remainder(text, format).ok()?;
+            // Shorter ones are versions such as `1.2.10`, or plain numbers.
+            let is_long = text.len() - rest.len() >= 8 || format.contains(['/', 'B']);
+            let time = match rest.strip_prefix([' ', 'T', ',', '_', ':']) {
+                None if rest.is_empty() => None,
+                rest => Some(time_in(rest?.trim_start(), TIMES.iter().chain(&TIMES_AFTER_DATES))?),
+            };
+            (is_long && YEARS.contains(&date.year())).then_some(Self { date: Some(date), time })
+        };
+        let whole = |format: &&str| NaiveDateTime::parse_from_str(text, format).ok().map(Self::at);
+        (CLEAR_DATES.iter().chain(&ordered).find_map(dated))
+            .or_else(|| time_in(text, &TIMES).map(|time| Self { date: None, time: Some(time) }))
+            .or_else(|| WHOLE.iter().find_map(whole))
+    }
+
+    /// In UTC.
+    pub fn from_unix(seconds: f64) -> Option<Self> {
+        let moment = chrono::DateTime::from_timestamp(seconds.floor() as i64, 0)?.naive_utc();
+        YEARS.contains(&moment.year()).then(|| Self::at(moment))
+    }
+
+    fn at(moment: NaiveDateTime) -> Self {
+        Self { date: Some(moment.date()), time: Some(moment.time()) }
+    }
+
+    /// How much of its day has passed, from 0 to 1. A bare date stands for midnight, as spreadsheets write it.
+    pub fn of_day(self) -> f64 {
+        f64::from(self.time.map_or(0, |time| time.num_seconds_from_midnight())) / 86_400.0
+    }
+
+    /// From 0 for Monday.
+    pub fn weekday(self) -> Option<u32> {
+        self.date.map(|date| date.weekday().num_days_from_monday())
+    }
+
+    /// How much of its year has passed, from 0 to 1.
+    pub fn of_year(self) -> Option<f64> {
+        self.date.map(|date| f64::from(date.ordinal0()) / if date.leap_year() { 366.0 } else { 365.0 })
+    }
+
+    /// The spelling of ISO 8601.
+    pub(crate) fn spelled(self) -> String {
+        let parts = [self.date.map(|date| date.to_string()), self.time.map(|time| time.to_string())];
+        parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
+    }
+}
+
+fn time_in<'a>(text: &str, formats: impl IntoIterator<Item = &'a &'a str>) -> Option<NaiveTime> {
+    let is_zone = |zone: &str| {
+        let offset = zone.trim_start_matches(|c: char| c.is_ascii_uppercase());
+        let is_offset = |digits: &str| digits.bytes().all(|byte| byte.is_ascii_digit() || byte == b':');
+        offset.is_empty() || offset.strip_prefix(['+', '-']).is_some_and(is_offset)
+    };
+    formats.into_iter().find_map(|format| {
+        let (time, rest) = NaiveTime::parse_and_remainder(text, format).ok()?;
+        is_zone(rest.trim()).then_some(time)
+    })
+}
