@@ -22,7 +22,7 @@ def test_estimator_checks(estimator: type) -> None:
         results = check_estimator(estimator(), on_fail=None, on_skip=None)
     failed = {result["check_name"]: result["exception"] for result in results if result["status"] == "failed"}
     assert not failed
-    assert sum(result["status"] == "passed" for result in results) > 45
+    assert sum(result["status"] == "passed" for result in results) > 50
 
 
 @every_method

@@ -43,7 +43,7 @@ def test_labelled_target_rows_bring_a_class() -> None:
     with pytest.raises(ValueError, match="both X_target_train and y_target_train"):
         model.fit(Xs, ys, X_target=Xt, X_target_train=Xt)
     with pytest.raises(TypeError, match="X_traget"):
-        model.fit(Xs, ys, X_traget=Xt)
+        model.fit(Xs, ys, X_traget=Xt)  # type: ignore[call-arg]
 
 
 def test_weights_reach_the_engine() -> None:

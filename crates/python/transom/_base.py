@@ -113,7 +113,13 @@ class Base(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         """
         request = self._request()
         training, target = self._split(X, y, X_target, sample_domain, extras)
-        self._adopt(_engine.Model.fit(request, training, target), training.labels.spelled)
+        try:
+            model = _engine.Model.fit(request, training, target)
+        except ValueError as error:
+            if training.weights is None or training.weights.all():
+                raise
+            raise ValueError(f"{error} (rows whose sample_weight is 0 are left out)") from None
+        self._adopt(model, training.labels.spelled)
         return self
 
     def fit_transform(
