@@ -1,5 +1,6 @@
 //! The `transom` command, as a library so that other fronts can offer it too.
 
+mod answers;
 mod commands;
 mod console;
 mod interrupt;

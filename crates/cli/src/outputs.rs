@@ -5,8 +5,8 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use transom::{Coverage, Error, Model, Predictions, Result, Task};
-use transom_io::{AtomicFile, csv_field, split_spec};
-use transom_report::layout::number;
+use transom_io::{AtomicFile, csv_field, csv_line, split_spec};
+use transom_report::layout::{number, reading_order};
 
 use crate::console::Console;
 
@@ -55,11 +55,11 @@ pub fn write_predictions(
     let failed = |error: io::Error| Error::failed(format!("cannot write the predictions: {error}"));
     let write = |out: &mut dyn Write| {
         // The header waits for the first rows, so that a refused input prints nothing.
-        let columns =
-            if model.task() == Task::Values { "prediction,lower,upper" } else { "prediction,confidence" };
-        let (mut out, mut header) = (BufWriter::new(out), Some(columns));
+        let (mut out, mut started) = (BufWriter::new(out), false);
         produce(&mut |predictions| {
-            header.take().map_or(Ok(()), |header| writeln!(out, "{header}")).map_err(failed)?;
+            if !std::mem::replace(&mut started, true) {
+                out.write_all(csv_line(header(model, predictions)).as_bytes()).map_err(failed)?;
+            }
             write_lines(&mut out, model, predictions, coverage).map_err(failed)
         })?;
         out.flush().map_err(failed)
@@ -72,6 +72,20 @@ pub fn write_predictions(
     file.commit()
 }
 
+fn header(model: &Model, predictions: &Predictions) -> Vec<String> {
+    let first: &[&str] = if model.task() == Task::Values {
+        &["prediction", "lower", "upper"]
+    } else {
+        &["prediction", "confidence"]
+    };
+    let classes = predictions.probabilities.iter().flat_map(|_| reading_order(model.classes()));
+    first
+        .iter()
+        .map(|&name| name.to_owned())
+        .chain(classes.map(|class| format!("p_{}", model.classes()[class])))
+        .collect()
+}
+
 fn write_lines(
     out: &mut impl Write,
     model: &Model,
@@ -80,8 +94,17 @@ fn write_lines(
 ) -> io::Result<()> {
     /// Digits enough for any measurement, and too few to show the rounding of sums.
     const DIGITS: usize = 12;
-    for (label, confidence) in model.labels(predictions).zip(&predictions.confidence) {
-        writeln!(out, "{},{confidence:.4}", csv_field(label))?;
+    /// Significant digits, so that the small chances of a rare class still rank its rows.
+    const CHANCE_DIGITS: usize = 7;
+    let order = reading_order(model.classes());
+    for (row, (label, confidence)) in model.labels(predictions).zip(&predictions.confidence).enumerate() {
+        write!(out, "{},{confidence:.4}", csv_field(label))?;
+        if let Some(chances) = &predictions.probabilities {
+            order
+                .iter()
+                .try_for_each(|&class| write!(out, ",{}", number(chances[[row, class]], CHANCE_DIGITS)))?;
+        }
+        writeln!(out)?;
     }
     for (&value, [lower, upper]) in predictions.values.iter().zip(predictions.intervals(coverage)) {
         writeln!(out, "{}", [value, lower, upper].map(|own| number(own, DIGITS)).join(","))?;

@@ -2,6 +2,7 @@
 
 pub mod metrics;
 pub mod stats;
+pub mod uncertainty;
 pub mod validation;
 
 mod nearest;

@@ -82,6 +82,36 @@ impl Page {
         self.body.push(format!("<dl>{}</dl>", pairs.collect::<String>()));
     }
 
+    /// A box in the colour of its `kind`, with a headline, the figures, and each finding with its advice.
+    pub(crate) fn verdict<'a>(
+        &mut self,
+        kind: &'static str,
+        headline: &str,
+        figures: &[String],
+        reasons: impl Iterator<Item = [&'a str; 2]>,
+    ) {
+        let figures: String = figures.iter().map(|figure| element("p", figure)).collect();
+        let item = |[finding, advice]: [&str; 2]| {
+            format!("<li>{}<br><b>Next:</b> {}</li>", escape(finding), escape(advice))
+        };
+        self.body.push(format!(
+            "<section class='verdict {kind}'>{}{figures}<ul>{}</ul></section>",
+            element("h2", headline),
+            String::from_iter(reasons.map(item))
+        ));
+    }
+
+    /// Tables of a title row and a few more, which wrap to fit a phone and stand side by side where there is room.
+    pub(crate) fn small_tables(&mut self, tables: impl Iterator<Item = Vec<Vec<String>>>) {
+        let row = |(index, cells): (usize, &Vec<String>)| {
+            let tag = if index == 0 { "th" } else { "td" };
+            format!("<tr>{}</tr>", String::from_iter(cells.iter().map(|cell| element(tag, cell))))
+        };
+        let table =
+            |rows: Vec<_>| format!("<table>{}</table>", String::from_iter(rows.iter().enumerate().map(row)));
+        self.body.push(format!("<div class='small'>{}</div>", String::from_iter(tables.map(table))));
+    }
+
     /// Blocks of aligned text, side by side where there is room.
     pub(crate) fn listings(&mut self, texts: impl IntoIterator<Item = String>) {
         let blocks: String = texts.into_iter().map(|text| element("pre", &text)).collect();

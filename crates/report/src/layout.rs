@@ -23,6 +23,21 @@ pub fn columns<Row: AsRef<[String]>>(rows: &[Row], left: usize) -> String {
     rows.iter().map(line).collect::<Vec<_>>().join("\n")
 }
 
+/// Sentences in lines that fit a terminal. The first line starts with `lead`, and the others with as many spaces.
+pub(crate) fn wrapped(text: &str, lead: &str) -> String {
+    const WIDTH: usize = 80;
+    let mut lines: Vec<String> = Vec::new();
+    for word in text.split(' ') {
+        match lines.last_mut() {
+            Some(line) if lead.len() + line.chars().count() + word.chars().count() < WIDTH => {
+                *line += &format!(" {word}")
+            }
+            _ => lines.push(word.to_owned()),
+        }
+    }
+    format!("{lead}{}", lines.join(&format!("\n{}", " ".repeat(lead.len()))))
+}
+
 /// A share from 0 to 1 as `53.8%`.
 pub fn percent(share: f64) -> String {
     format!("{:.1}%", 100.0 * share)

@@ -20,6 +20,7 @@
 //! # Ok::<(), transom::Error>(())
 //! ```
 
+pub mod assessment;
 mod embedding;
 mod html;
 pub mod layout;

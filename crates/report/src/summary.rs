@@ -1,7 +1,7 @@
 //! What is said about a fit, as text and as JSON.
 
 use serde_json::{Value, json};
-use transom::{Errors, Outcome, Scores, Step, Task};
+use transom::{Decision, Errors, Model, Outcome, SCORE_LEVEL, Scores, Step, Task};
 
 use crate::layout::{columns, number, percent, reading_order};
 
@@ -12,6 +12,8 @@ fn classes(outcome: &Outcome) -> Vec<(&String, usize)> {
     outcome.predictions.classes.iter().for_each(|&class| classes[class].1 += 1);
     classes
 }
+
+const INTERVAL: &str = "Its 95% interval";
 
 /// The name and value of each headline fact about a fit.
 pub fn fit_facts(outcome: &Outcome) -> Vec<[String; 2]> {
@@ -27,17 +29,27 @@ pub fn fit_facts(outcome: &Outcome) -> Vec<[String; 2]> {
         ("Preprocessing", Step::names(model.preprocessor().steps()).join(", ")),
         ("Fit time", format!("{:.3} s", outcome.fit_seconds)),
     ];
+    facts.extend(decision(model));
     let partly = |rows: usize| {
         if rows < target_rows { format!(" on the {rows} labelled rows") } else { String::new() }
     };
     if let Some(scores) = &outcome.scores {
         let both = |of: fn(&Scores) -> f64| beside(scores, outcome.baseline.as_ref(), |own| percent(of(own)));
         facts.push(("Accuracy", both(|scores| scores.accuracy) + &partly(scores.rows)));
+        let range = |scores: &Scores| scores.accuracy_interval.map(percent).join(" to ");
+        facts.push((INTERVAL, beside(scores, outcome.baseline.as_ref(), range)));
+        facts.extend(difference(outcome));
+        facts.push(("Balanced accuracy", both(|scores| scores.balanced_accuracy)));
         facts.push(("Macro-F1", both(|scores| scores.macro_f1)));
+        let baseline = outcome.baseline.as_ref().and_then(|scores| scores.auc);
+        facts.extend(scores.auc.map(|auc| ("AUC", beside(auc, baseline, |auc| format!("{auc:.3}")))));
     }
     if let Some((errors, covered)) = outcome.errors.zip(outcome.covered()) {
         let both = |of: fn(Errors) -> f64| beside(errors, outcome.baseline_errors, |own| number(of(own), 4));
         facts.push(("RMSE", both(|errors| errors.rmse) + &partly(errors.rows)));
+        let range = |errors: Errors| errors.rmse_interval.map(|end| number(end, 4)).join(" to ");
+        facts.push((INTERVAL, beside(errors, outcome.baseline_errors, range)));
+        facts.extend(difference(outcome));
         facts.push(("MAE", both(|errors| errors.mae)));
         facts.push(("R²", both(|errors| errors.r2)));
         let level = percent(outcome.coverage.share());
@@ -47,6 +59,44 @@ pub fn fit_facts(outcome: &Outcome) -> Vec<[String; 2]> {
         ));
     }
     facts.into_iter().map(|(name, value)| [name.to_owned(), value]).collect()
+}
+
+/// How classes are chosen, unless it is the likeliest.
+fn decision(model: &Model) -> Option<(&'static str, String)> {
+    /// Costs that are listed. JSON has all.
+    const SHOWN: usize = 10;
+    match model.decision() {
+        Decision::Costs(costs) => {
+            let listed =
+                costs.iter().take(SHOWN).map(|(label, cost)| format!("{label}: {}", number(*cost, 3)));
+            let more = (costs.len() > SHOWN).then(|| "…".to_owned());
+            Some(("Cost of a miss", Vec::from_iter(listed.chain(more)).join(", ")))
+        }
+        Decision::Threshold(label, chance) => {
+            Some(("Threshold", format!("{label} wherever its probability is at least {chance}")))
+        }
+        Decision::Likeliest | Decision::Balanced => None,
+    }
+}
+
+fn is_real(p_value: f64) -> bool {
+    p_value < 1.0 - SCORE_LEVEL
+}
+
+/// Whether the labelled rows show that adaptation helped or harmed.
+fn difference(outcome: &Outcome) -> Option<(&'static str, String)> {
+    let p_value = outcome.p_value?;
+    let better = match outcome.scores.as_ref().zip(outcome.baseline.as_ref()) {
+        Some((own, baseline)) => own.accuracy > baseline.accuracy,
+        None => outcome.errors?.rmse < outcome.baseline_errors?.rmse,
+    };
+    let finding = match (is_real(p_value), better) {
+        (true, true) => "real: adaptation helped",
+        (true, false) => "real: adaptation did harm",
+        (false, _) => "may be chance: these rows do not show which is better",
+    };
+    let p_value = if p_value < 0.001 { "< 0.001".to_owned() } else { format!("= {}", number(p_value, 2)) };
+    Some(("Difference", format!("{finding} (p {p_value})")))
 }
 
 /// A figure, and that of no adaptation if there is one.
@@ -113,6 +163,21 @@ pub fn first_rows(outcome: &Outcome) -> String {
     )
 }
 
+/// What the target's labels show of one model.
+fn measured(scores: Option<&Scores>, errors: Option<Errors>) -> [(&'static str, Value); 9] {
+    [
+        ("accuracy", json!(scores.map(|scores| scores.accuracy))),
+        ("accuracy_interval", json!(scores.map(|scores| scores.accuracy_interval))),
+        ("balanced_accuracy", json!(scores.map(|scores| scores.balanced_accuracy))),
+        ("macro_f1", json!(scores.map(|scores| scores.macro_f1))),
+        ("auc", json!(scores.and_then(|scores| scores.auc))),
+        ("rmse", json!(errors.map(|errors| errors.rmse))),
+        ("rmse_interval", json!(errors.map(|errors| errors.rmse_interval))),
+        ("mae", json!(errors.map(|errors| errors.mae))),
+        ("r2", json!(errors.map(|errors| errors.r2))),
+    ]
+}
+
 pub fn json(outcome: &Outcome) -> Value {
     let (model, shape) = (&outcome.model, outcome.prepared.domains().shape());
     let (scores, baseline) = (outcome.scores.as_ref(), outcome.baseline.as_ref());
@@ -127,7 +192,6 @@ pub fn json(outcome: &Outcome) -> Value {
             "f1": score.map(|score| score.f1),
         })
     };
-    let (errors, baseline_errors) = (outcome.errors, outcome.baseline_errors);
     let figures = json!({
         "source_rows": shape.source_rows,
         "sources": outcome.prepared.domains().supervision().sources(),
@@ -135,16 +199,8 @@ pub fn json(outcome: &Outcome) -> Value {
         "target_rows": shape.target_rows,
         "features": model.schema().features(),
         "fit_seconds": outcome.fit_seconds,
-        "accuracy": scores.map(|scores| scores.accuracy),
-        "macro_f1": scores.map(|scores| scores.macro_f1),
-        "baseline_accuracy": baseline.map(|scores| scores.accuracy),
-        "baseline_macro_f1": baseline.map(|scores| scores.macro_f1),
-        "rmse": errors.map(|errors| errors.rmse),
-        "mae": errors.map(|errors| errors.mae),
-        "r2": errors.map(|errors| errors.r2),
-        "baseline_rmse": baseline_errors.map(|errors| errors.rmse),
-        "baseline_mae": baseline_errors.map(|errors| errors.mae),
-        "baseline_r2": baseline_errors.map(|errors| errors.r2),
+        "p_value": outcome.p_value,
+        "difference_is_real": outcome.p_value.map(is_real),
         "coverage": (model.task() == Task::Values).then_some(outcome.coverage.share()),
         "covered": outcome.covered(),
         "classes": classes(outcome).into_iter().enumerate().map(class).collect::<Value>(),
@@ -153,5 +209,12 @@ pub fn json(outcome: &Outcome) -> Value {
     });
     let mut summary = model.summary();
     figures.as_object().into_iter().flatten().for_each(|(name, figure)| summary[name] = figure.clone());
+    for (prefix, scores, errors) in
+        [("", scores, outcome.errors), ("baseline_", baseline, outcome.baseline_errors)]
+    {
+        measured(scores, errors)
+            .into_iter()
+            .for_each(|(name, figure)| summary[format!("{prefix}{name}")] = figure);
+    }
     summary
 }

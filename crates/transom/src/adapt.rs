@@ -4,14 +4,17 @@ use std::time::Instant;
 
 use transom_core::preprocess::Step;
 use transom_core::table::Table;
-use transom_core::{Context, Method, Result, Settings, Task};
+use transom_core::{Context, Error, Method, Result, Settings, Task};
 use transom_eval::metrics::Errors;
 
 use crate::gate::{ColumnChoices, Training};
 use crate::methods::baseline;
-use crate::model::{Coverage, Model, Predictions};
+use crate::model::{Coverage, Decision, Model, Predictions, source_shares};
 use crate::pipeline::{Prepared, Problem, admit};
 use crate::scores::{Scores, Truth};
+
+/// The most probabilities that are kept, unasked, for the sake of the AUC.
+const AUC_CELLS: usize = 1 << 26;
 
 /// What to fit, and how.
 #[derive(Debug, Clone)]
@@ -23,6 +26,10 @@ pub struct Options {
     pub columns: ColumnChoices,
     /// The level of the intervals in an [`Outcome`]. The model does not depend on it.
     pub coverage: Coverage,
+    /// How a row's class follows from its probabilities, in the model and in the baseline.
+    pub decision: Decision,
+    /// Whether an [`Outcome`]'s predictions have their [`probabilities`](Predictions::probabilities).
+    pub probabilities: bool,
 }
 
 impl Options {
@@ -35,6 +42,8 @@ impl Options {
             preprocess: None,
             columns: ColumnChoices::default(),
             coverage: Coverage::default(),
+            decision: Decision::default(),
+            probabilities: false,
         })
     }
 
@@ -43,7 +52,23 @@ impl Options {
         let (problem, truth) = admit(source, target, &self.columns)?;
         let steps = problem.steps(self.method, self.preprocess.as_deref());
         problem.check(self.method, &self.settings, &steps)?;
+        self.decision.rule(problem.schema().classes(), &source_shares(problem.supervision()))?;
+        if self.probabilities && problem.schema().task() == Task::Values {
+            return Err(Error::input("probabilities are for classes, and the labels were taken as values"));
+        }
         Ok((problem, truth, steps))
+    }
+
+    /// Fits a method, and gives its model the decision.
+    fn fit(
+        &self,
+        prepared: &Prepared,
+        method: &'static Method,
+        settings: &Settings,
+        context: &Context,
+    ) -> Result<Model> {
+        let mut model = prepared.fit(method, settings, context)?;
+        model.decide(&self.decision).map(|()| model)
     }
 }
 
@@ -68,6 +93,8 @@ pub struct Outcome {
     /// For values, in place of `scores` and `baseline`.
     pub errors: Option<Errors>,
     pub baseline_errors: Option<Errors>,
+    /// The chance of so large a difference from the baseline on the labelled rows, if neither were better.
+    pub p_value: Option<f64>,
 }
 
 impl Outcome {
@@ -88,7 +115,7 @@ pub fn fit(
     context: &Context,
 ) -> Result<Model> {
     let (problem, _, steps) = options.admit(source.into(), target)?;
-    problem.prepare(&steps, context)?.fit(options.method, &options.settings, context)
+    options.fit(&problem.prepare(&steps, context)?, options.method, &options.settings, context)
 }
 
 /// Fits a method to a labelled source, or to all that a [`Training`] holds, and
@@ -99,7 +126,7 @@ pub fn adapt(
     options: &Options,
     context: &Context,
 ) -> Result<Outcome> {
-    let Options { method, settings, preprocess, .. } = options;
+    let Options { method, settings, .. } = options;
     let start = Instant::now();
     let (problem, truth, steps) = options.admit(source.into(), target)?;
     let checking = start.elapsed();
@@ -107,24 +134,27 @@ pub fn adapt(
     // The baseline goes first, so that its copy of the data is gone before the fit needs room.
     let is_baseline = method.name == baseline().name;
     let compared = truth.is_some() && !is_baseline && problem.suits(baseline());
-    let unadapted =
-        compared.then(|| predict_unadapted(&problem, preprocess.as_deref(), context)).transpose()?;
+    let ranked = truth.is_some() && problem.shape().target_rows * problem.shape().classes <= AUC_CELLS;
+    let unadapted = compared.then(|| predict_unadapted(&problem, options, ranked, context)).transpose()?;
 
     let start = Instant::now();
     let prepared = problem.prepare(&steps, context)?;
-    let model = prepared.fit(method, settings, context)?;
-    let predictions = prepared.predict_target(&model, context)?;
+    let model = options.fit(&prepared, method, settings, context)?;
+    let mut predictions = prepared.predict_target_with(&model, ranked || options.probabilities, context)?;
     let fit_seconds = (checking + start.elapsed()).as_secs_f64();
     prepared.domains().forget();
 
     let score = |predictions: Option<&Predictions>| match (&truth, predictions) {
         (Some(truth), Some(own)) if model.task() == Task::Values => (None, truth.errors(&own.values)),
-        (Some(truth), Some(own)) => (Some(truth.score(&own.classes)), None),
+        (Some(truth), Some(own)) => (Some(truth.score_predictions(own)), None),
         _ => (None, None),
     };
     let (scores, errors) = score(Some(&predictions));
     let (baseline, baseline_errors) =
         score(if is_baseline { Some(&predictions) } else { unadapted.as_ref() });
+    let p_value =
+        truth.as_ref().zip(unadapted.as_ref()).map(|(truth, other)| truth.p_value(&predictions, other));
+    predictions.probabilities.take_if(|_| !options.probabilities);
     Ok(Outcome {
         model,
         prepared,
@@ -136,11 +166,18 @@ pub fn adapt(
         baseline,
         errors,
         baseline_errors,
+        p_value,
     })
 }
 
-fn predict_unadapted(problem: &Problem, steps: Option<&[Step]>, context: &Context) -> Result<Predictions> {
-    let prepared = problem.clone().prepare(&problem.steps(baseline(), steps), context)?;
-    let model = prepared.fit(baseline(), &baseline().configure(&[])?, context)?;
-    prepared.predict_target(&model, context)
+fn predict_unadapted(
+    problem: &Problem,
+    options: &Options,
+    probabilities: bool,
+    context: &Context,
+) -> Result<Predictions> {
+    let prepared =
+        problem.clone().prepare(&problem.steps(baseline(), options.preprocess.as_deref()), context)?;
+    let model = options.fit(&prepared, baseline(), &baseline().configure(&[])?, context)?;
+    prepared.predict_target_with(&model, probabilities, context)
 }

@@ -37,7 +37,7 @@ pub use gate::{ColumnChoices, Field, Role, Schema, Training, column};
 pub use learner::{Classifier, FitError, Learner, Regressor, ValueLearner};
 pub use matrices::{Rows, ToNalgebra, table};
 pub use methods::{baseline, declaration, default_method, is_deep, method, methods};
-pub use model::{Coverage, Feed, Model, Predictions};
+pub use model::{Coverage, Decision, Feed, Model, Predictions};
 pub use pipeline::{Prepared, Problem, admit};
 pub use scores::{Scores, Truth};
 pub use threads::thread_pool;
@@ -45,6 +45,7 @@ pub use threads::thread_pool;
 pub use linfa;
 pub use nalgebra;
 pub use ndarray;
+pub use transom_core::assessment::{self, Assessment, Verdict};
 pub use transom_core::preprocess::{Preprocessor, Step};
 pub use transom_core::table::{Column, Labels, Table};
 pub use transom_core::{
@@ -53,4 +54,5 @@ pub use transom_core::{
 #[cfg(feature = "deep")]
 pub use transom_deep::resnet_features;
 pub use transom_eval::metrics::Errors;
+pub use transom_eval::uncertainty::LEVEL as SCORE_LEVEL;
 pub use transom_linalg::{Csr, Matrix, Numbers};

@@ -15,7 +15,7 @@ use crate::gate::{self, Admitted, ColumnChoices, Schema, Training};
 use crate::limits::require_memory;
 use crate::matrices::table;
 use crate::methods::{TO_FEATURES, require_accepts};
-use crate::model::{Model, Place, Predictions, Record, blocks};
+use crate::model::{Model, Place, Predictions, Record, Rule, blocks, source_shares};
 use crate::scores::Truth;
 
 /// Checks the tables and turns them into a problem. The target's labels, if it has any, come back apart.
@@ -190,13 +190,25 @@ impl Prepared {
             preprocessor: self.preprocessor.clone(),
             notices: [self.notices.clone(), context.take_notices()].concat(),
             curves: context.take_curves(),
+            source_shares: source_shares(self.domains.supervision()),
+            rule: Rule::default(),
         };
         Ok(Model::new(method, record, fitted))
     }
 
     /// What a model fitted here predicts for the target's rows.
     pub fn predict_target(&self, model: &Model, context: &Context) -> Result<Predictions> {
-        let mut predictions = Predictions::default();
+        self.predict_target_with(model, false, context)
+    }
+
+    /// As [`Self::predict_target`], with or without [`Predictions::probabilities`].
+    pub fn predict_target_with(
+        &self,
+        model: &Model,
+        probabilities: bool,
+        context: &Context,
+    ) -> Result<Predictions> {
+        let mut predictions = model.no_predictions(probabilities);
         self.target_blocks(context, |rows, place| {
             model.predict_block(rows, Domain::Target, place, &mut predictions)
         })?;

@@ -4,8 +4,11 @@ use ndarray::Array2;
 use transom_core::Task;
 use transom_core::table::Labels;
 use transom_eval::metrics::{self, ClassScore, Errors};
+use transom_eval::uncertainty::{mcnemar, share_interval, sign_flip};
+use transom_linalg::rows;
 
 use crate::gate::{Lookup, Schema, cells, number};
+use crate::model::Predictions;
 
 /// The target's labels as indices of the model's classes, or as values.
 #[derive(Debug, Clone)]
@@ -23,7 +26,13 @@ pub struct Scores {
     /// The rows that have a label.
     pub rows: usize,
     pub accuracy: f64,
+    /// Where the accuracy on all rows like these lies, 19 times in 20.
+    pub accuracy_interval: [f64; 2],
     pub macro_f1: f64,
+    /// The mean recall of the classes that occur.
+    pub balanced_accuracy: f64,
+    /// The area under the ROC curve, averaged over the classes. It needs probabilities, and rows of two classes.
+    pub auc: Option<f64>,
     /// The scores of each of [`Truth::names`].
     pub per_class: Vec<ClassScore>,
 }
@@ -87,12 +96,42 @@ impl Truth {
     /// Scores a class for each target row.
     pub fn score(&self, predicted: &[usize]) -> Scores {
         let (truth, predicted) = labelled(&self.codes, predicted);
+        let accuracy = metrics::accuracy(&truth, &predicted);
         Scores {
             rows: truth.len(),
-            accuracy: metrics::accuracy(&truth, &predicted),
+            accuracy,
+            accuracy_interval: share_interval(accuracy, truth.len()),
+            balanced_accuracy: metrics::balanced_accuracy(&truth, &predicted),
+            auc: None,
             macro_f1: metrics::macro_f1(&truth, &predicted),
             per_class: metrics::per_class(&truth, &predicted, self.names.len()),
         }
+    }
+
+    /// As [`Self::score`], with the AUC if the predictions have their probabilities.
+    pub fn score_predictions(&self, predictions: &Predictions) -> Scores {
+        let auc = predictions.probabilities.as_ref().and_then(|chances| {
+            let (truth, places) = labelled(&self.codes, &Vec::from_iter(0..chances.nrows()));
+            metrics::auc(&truth, rows::select(chances.view(), &places).view())
+        });
+        Scores { auc, ..self.score(&predictions.classes) }
+    }
+
+    /// The chance that two equally good models differ as much as these in accuracy or squared error, row by row.
+    pub fn p_value(&self, own: &Predictions, other: &Predictions) -> f64 {
+        if self.values.is_empty() {
+            let rows = || self.codes.iter().zip(own.classes.iter().zip(&other.classes));
+            let only = |(truth, (right, wrong)): (&Option<usize>, (&usize, &usize))| {
+                *truth == Some(*right) && right != wrong
+            };
+            let losses = rows().filter(|&(truth, (own, other))| only((truth, (other, own)))).count();
+            return mcnemar(rows().filter(|&row| only(row)).count(), losses);
+        }
+        let rows = self.values.iter().zip(own.values.iter().zip(&other.values));
+        let gains = rows.filter_map(|(truth, (own, other))| {
+            truth.map(|truth| (other - truth).powi(2) - (own - truth).powi(2))
+        });
+        sign_flip(&Vec::from_iter(gains))
     }
 
     /// Row counts indexed by `[true class, predicted class]`.

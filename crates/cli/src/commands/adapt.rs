@@ -3,12 +3,11 @@
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
-use transom::{
-    ColumnChoices, Context, Coverage, Domain, Error, Options, Outcome, Result, Step, Table, Task, Training,
-};
+use transom::{ColumnChoices, Context, Domain, Error, Options, Outcome, Result, Step, Table, Task, Training};
 use transom_io::{Hint, read_table};
 use transom_report::summary;
 
+use crate::answers::AnswerArgs;
 use crate::console::Console;
 use crate::outputs;
 use crate::pages::PageArgs;
@@ -66,9 +65,8 @@ pub struct Args {
     /// The same seed gives the same result
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
-    /// For values: the share of them that the intervals are meant to hold
-    #[arg(long, value_name = "SHARE", default_value_t)]
-    coverage: Coverage,
+    #[command(flatten)]
+    answers: AnswerArgs,
     /// Write a line per target row: prediction and confidence, or for values prediction, lower and upper; - is standard output
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
@@ -124,7 +122,9 @@ impl Args {
                 domain: self.domain.clone(),
                 weight: self.weight.clone(),
             },
-            coverage: self.coverage,
+            coverage: self.answers.coverage,
+            decision: self.answers.decision().cloned().unwrap_or_default(),
+            probabilities: self.answers.probabilities,
             ..Options::new(transom::method(&self.method)?, &settings.collect::<Result<Vec<_>>>()?)?
         })
     }
@@ -156,7 +156,7 @@ impl Args {
             console.tell(summary::text(outcome));
         }
         if let Some(path) = out {
-            outputs::write_predictions(path, &outcome.model, self.coverage, console, |write| {
+            outputs::write_predictions(path, &outcome.model, self.answers.coverage, console, |write| {
                 write(&outcome.predictions)
             })?;
         }

@@ -19,7 +19,7 @@ use crate::console::Console;
 #[derive(clap::Subcommand)]
 pub enum Command {
     Demo(demo::Args),
-    Adapt(adapt::Args),
+    Adapt(Box<adapt::Args>),
     Predict(predict::Args),
     Transform(transform::Args),
     Rules(rules::Args),
@@ -36,7 +36,7 @@ impl Command {
     pub fn run(self, program: fn() -> clap::Command, console: &Console) -> Result<()> {
         match self {
             Self::Demo(args) => demo::run(args, console),
-            Self::Adapt(args) => adapt::run(args, console),
+            Self::Adapt(args) => adapt::run(*args, console),
             Self::Predict(args) => predict::run(args, console),
             Self::Transform(args) => transform::run(args, console),
             Self::Rules(args) => rules::run(args, console),

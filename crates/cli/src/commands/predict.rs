@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
-use transom::{Coverage, Domain, Model, Result};
+use transom::{Domain, Model, Result, Task};
 use transom_io::read_chunks;
 
+use crate::answers::AnswerArgs;
 use crate::console::Console;
 use crate::outputs;
 
@@ -24,16 +25,19 @@ pub struct Args {
     /// Where to write the columns prediction and confidence, or prediction, lower and upper; - is standard output
     #[arg(long, value_name = "FILE", default_value = "-")]
     out: PathBuf,
-    /// For values: the share of them that the intervals are meant to hold
-    #[arg(long, value_name = "SHARE", default_value_t)]
-    coverage: Coverage,
+    #[command(flatten)]
+    answers: AnswerArgs,
 }
 
 pub fn run(args: Args, console: &Console) -> Result<()> {
     outputs::check([&args.out], &[&args.model.to_string_lossy(), &args.file])?;
-    let (model, context) = (Model::load(&args.model)?, console.context(0));
-    outputs::write_predictions(&args.out, &model, args.coverage, console, |write| {
-        let mut feed = model.feed(&context);
+    let (mut model, context) = (Model::load(&args.model)?, console.context(0));
+    args.answers.decision().map(|decision| model.decide(decision)).transpose()?;
+    if args.answers.probabilities {
+        model.require_task(Task::Classes).map_err(|error| error.at("--probabilities"))?;
+    }
+    outputs::write_predictions(&args.out, &model, args.answers.coverage, console, |write| {
+        let mut feed = model.feed(&context).with_probabilities(args.answers.probabilities);
         read_chunks(&args.file, &model.schema().hint(Domain::Target), |chunk| write(&feed.predict(&chunk)?))
     })?;
     console.notices(context.take_notices());

@@ -47,11 +47,19 @@ pub struct Feed<'a> {
     domain: Domain,
     origin: String,
     repairs: Repairs,
+    probabilities: bool,
 }
 
 impl<'a> Feed<'a> {
     fn new(model: &'a Model, context: &'a Context) -> Self {
-        Self { model, context, domain: Domain::Target, origin: String::new(), repairs: Repairs::default() }
+        Self {
+            model,
+            context,
+            domain: Domain::Target,
+            origin: String::new(),
+            repairs: Repairs::default(),
+            probabilities: false,
+        }
     }
 
     /// Takes the rows to predict for rows of this domain, as for held-out source rows.
@@ -60,9 +68,16 @@ impl<'a> Feed<'a> {
         self
     }
 
+    /// Whether [`Self::predict`] fills [`Predictions::probabilities`].
+    pub fn with_probabilities(mut self, wanted: bool) -> Self {
+        self.probabilities = wanted;
+        self
+    }
+
     /// As [`Model::predict`].
     pub fn predict(&mut self, table: &Table) -> Result<Predictions> {
-        let (model, domain, mut predictions) = (self.model, self.domain, Predictions::default());
+        let (model, domain) = (self.model, self.domain);
+        let mut predictions = model.no_predictions(self.probabilities);
         self.pass(Cow::Borrowed(table), domain, |rows, place| {
             model.predict_block(rows.view(), domain, place, &mut predictions)
         })?;

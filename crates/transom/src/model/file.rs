@@ -39,6 +39,10 @@ impl Model {
         record.schema.check()?;
         require(method.accepts(Accepts::task(record.schema.task())), "the task")?;
         fitted.check(record.preprocessor.check(record.schema.features())?, record.schema.classes().len())?;
+        let (classes, shares) = (record.schema.classes().len(), &record.source_shares);
+        let sound = [0, classes].contains(&shares.len()) && shares.iter().all(|share| *share >= 0.0);
+        require(sound, "the list of class shares")?;
+        record.rule.check(classes)?;
         Ok(Self::new(method, record, fitted))
     }
 

@@ -1,11 +1,14 @@
 //! A fitted model with all that it needs to take new rows.
 
+mod decision;
 mod feed;
 mod file;
 mod parts;
 mod predictions;
 mod scoring;
 
+pub use decision::Decision;
+pub(crate) use decision::{Rule, source_shares};
 pub use feed::Feed;
 pub use parts::Model;
 pub(crate) use parts::Record;

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use transom_core::preprocess::{Preprocessor, Stage, Step};
-use transom_core::{Curve, Fitted, Method, Settings, Task};
+use transom_core::{Curve, Fitted, Method, Result, Settings, Task};
 
+use super::decision::{Decision, Rule};
 use super::predictions::Predictions;
 use crate::gate::Schema;
 
@@ -20,6 +21,10 @@ pub(crate) struct Record {
     pub preprocessor: Arc<Preprocessor>,
     pub notices: Vec<String>,
     pub curves: Vec<Curve>,
+    #[serde(default)]
+    pub source_shares: Vec<f64>,
+    #[serde(default)]
+    pub rule: Rule,
 }
 
 /// The columns, the preprocessing and the fitted method. A row's result depends on that row alone.
@@ -81,6 +86,17 @@ impl Model {
         self.schema().classes()
     }
 
+    /// Changes how a row's class follows from its probabilities. It is saved with the model.
+    pub fn decide(&mut self, decision: &Decision) -> Result<()> {
+        self.record.rule = decision.rule(self.classes(), &self.record.source_shares)?;
+        Ok(())
+    }
+
+    /// The decision in force. Balanced costs come as their numbers.
+    pub fn decision(&self) -> Decision {
+        self.record.rule.decision(self.classes())
+    }
+
     /// The label of each prediction.
     pub fn labels<'a>(&'a self, predictions: &'a Predictions) -> impl Iterator<Item = &'a str> {
         predictions.classes.iter().map(|&class| self.classes()[class].as_str())
@@ -105,6 +121,11 @@ impl Model {
 
     /// How it was made, as JSON.
     pub fn summary(&self) -> serde_json::Value {
+        let (costs, threshold): (Option<serde_json::Value>, _) = match self.decision() {
+            Decision::Costs(costs) => (Some(costs.into_iter().collect()), None),
+            Decision::Threshold(label, chance) => (None, Some(json!({ label: chance }))),
+            Decision::Likeliest | Decision::Balanced => (None, None),
+        };
         json!({
             "method": self.method.name,
             "task": self.task(),
@@ -112,6 +133,8 @@ impl Model {
             "settings": self.settings().iter().map(|(name, value)| (name, json!(value))).collect::<serde_json::Value>(),
             "preprocess": Step::names(self.preprocessor().steps()),
             "seed": self.seed(),
+            "costs": costs,
+            "threshold": threshold,
         })
     }
 }

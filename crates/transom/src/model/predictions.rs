@@ -5,7 +5,9 @@ use std::str::FromStr;
 
 use transom_core::{Error, Result, Task};
 use transom_eval::stats::normal_half_width;
-use transom_linalg::{View, rows, simd};
+use transom_linalg::{Matrix, View, rows};
+
+use super::decision::Rule;
 
 /// A class or a value for each row. The fields of the other task are empty.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -14,6 +16,8 @@ pub struct Predictions {
     pub classes: Vec<usize>,
     /// The score of the predicted class, from 0 to 1.
     pub confidence: Vec<f64>,
+    /// On request, the score of every class: a row for each prediction, which sums to 1.
+    pub probabilities: Option<Matrix>,
     pub values: Vec<f64>,
     /// The root mean square error to expect of each value.
     pub errors: Vec<f64>,
@@ -30,14 +34,17 @@ impl Predictions {
         self.values.iter().zip(&self.errors).map(move |(value, error)| [value - z * error, value + z * error])
     }
 
-    pub(super) fn extend(&mut self, outputs: View, task: Task) {
+    pub(super) fn extend(&mut self, outputs: View, task: Task, rule: &Rule) {
+        if let Some(all) = &mut self.probabilities {
+            all.append(ndarray::Axis(0), outputs).expect("a model scores each of its classes");
+        }
         let outputs = outputs.as_standard_layout();
         for row in (0..outputs.nrows()).map(|index| rows::row(outputs.view(), index)) {
             if task == Task::Values {
                 self.values.push(row[0]);
                 self.errors.push(row[1]);
             } else {
-                let class = simd::argmax(row);
+                let class = rule.choose(row);
                 self.classes.push(class);
                 self.confidence.push(row[class]);
             }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use transom_core::{Domain, Error, Result, Task};
 use transom_linalg::{Matrix, View, rows};
 
+use super::decision::Rule;
 use super::parts::Model;
 use super::predictions::Predictions;
 
@@ -22,6 +23,15 @@ impl Model {
         place.refuse_overflow(outputs.view()).map(|()| outputs)
     }
 
+    /// Predictions of no rows yet, which will keep their `probabilities` or not. Values have none.
+    pub(crate) fn no_predictions(&self, probabilities: bool) -> Predictions {
+        let kept = probabilities && self.task() == Task::Classes;
+        Predictions {
+            probabilities: kept.then(|| Matrix::zeros((0, self.classes().len()))),
+            ..Default::default()
+        }
+    }
+
     pub(crate) fn predict_block(
         &self,
         rows: View,
@@ -29,16 +39,18 @@ impl Model {
         place: Place,
         out: &mut Predictions,
     ) -> Result<()> {
-        self.outputs(rows, domain, place).map(|outputs| out.extend(outputs.view(), self.task()))
+        self.outputs(rows, domain, place)
+            .map(|outputs| out.extend(outputs.view(), self.task(), &self.record.rule))
     }
 
     /// Only scores can show an overflow, so large values take the long way.
     pub(crate) fn classify(&self, rows: View, domain: Domain, place: Place) -> Result<Vec<usize>> {
         self.require_task(Task::Classes)?;
-        if rows::largest(rows) < MODEST {
+        if self.record.rule == Rule::Likeliest && rows::largest(rows) < MODEST {
             return Ok(self.fitted().classes(rows, domain));
         }
-        Ok(rows::argmax(self.outputs(rows, domain, place)?.view()))
+        let mut predictions = Predictions::default();
+        self.predict_block(rows, domain, place, &mut predictions).map(|()| predictions.classes)
     }
 
     /// Refuses to take the model for one of the other task.
