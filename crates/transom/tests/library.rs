@@ -207,3 +207,17 @@ fn a_fit_sees_each_row_with_its_weight_and_domain() {
     assert!(weights.map(|(own, expected)| (own - expected).abs()).sum::<f64>() < 1e-12);
     assert_eq!(domains.features().unwrap()[0].name, "x1");
 }
+
+#[test]
+fn held_out_source_rows_take_the_sources_own_map() {
+    let labels: Vec<usize> = (0..60).map(|row| row % 2).collect();
+    let cell = |(row, column)| 10.0 * (row % 2) as f64 + ((7 * row + 3 * column) as f64).sin();
+    let source = transom::Matrix::from_shape_fn((60, 3), cell);
+    let (target, context) = (&source + 100.0, Context::new(0));
+    let domains = transom_core::Domains::from_parts(source.view(), labels, target.view()).unwrap();
+    let holdout = transom_eval::validation::Holdout::new(&domains, &context).unwrap();
+    for method in ["sa", "coral"].map(|name| transom::method(name).unwrap()) {
+        let model = (method.fit)(holdout.domains(), &method.configure(&[]).unwrap(), &context).unwrap();
+        assert_eq!(holdout.score(&*model), 1.0, "{}", method.name);
+    }
+}
