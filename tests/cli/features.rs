@@ -59,7 +59,7 @@ fn bad_recordings_are_named() {
     features("lab:window=0").refused(&["positive"]);
     features("lab:skip=1").refused(&["no file"]);
     features("lab:noise,window=64").refused(&["'noise'", "time, shake"]);
-    features("*_sea.csv").refused(&["*_sea.csv", "no photo or recording"]);
+    features("*_sea.csv").refused(&["*_sea.csv", "no table, photo or recording"]);
     features("slow_lab.csv").refused(&["window=N"]);
     features("lab:window=64 --kind activity --rate 25").refused(&["three channels"]);
     folder.write("lab/slow/second.csv", "time,shake\n0,1\n1,\n2,0\n");

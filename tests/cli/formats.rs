@@ -1,7 +1,7 @@
 //! The same data, however it was saved, gives the same predictions.
 
 use crate::sheet::{Sheet, pair};
-use crate::support::{Folder, each_method};
+use crate::support::{Folder, each_method, in_repository};
 
 #[test]
 fn text_as_people_save_it() {
@@ -122,6 +122,50 @@ fn svmlight_lines_up_whichever_indices_occur() {
             }
         });
     }
+}
+
+#[test]
+fn svmlight_files_that_count_differently_are_lined_up() {
+    let ((source, target), folder) = (pair(), Folder::new());
+    let clean = folder.fit("1nn", "").csv;
+    for first_index in [0, 1] {
+        folder.write("a", svmlight(&source, first_index));
+        folder.write("b", svmlight(&target, 1 - first_index));
+        folder.write("c", svmlight(&target, first_index));
+        assert_eq!(folder.fit_files("a", "b", "--method 1nn --save m").noted(&["lined up"]).csv, clean);
+        folder.fit_files("a", "c", "--method 1nn --save n");
+        for run in ["m b", "m c", "n b"] {
+            assert_eq!(folder.run(&format!("predict {run}")).ok().stdout, clean, "{run}, {first_index}");
+        }
+    }
+    folder.write(
+        "b",
+        svmlight(&target.edit("label", |row, old| if row < 5 { "0" } else { old }.to_owned()), 1),
+    );
+    assert_eq!(folder.fit_files("a", "b", "--method 1nn").summary["classes"].as_array().unwrap().len(), 3);
+}
+
+#[test]
+fn what_a_file_says_about_its_columns_is_followed() {
+    let folder = Folder::new();
+    let features = |name: &str, options: &str| {
+        let file = name.split(':').next().unwrap();
+        folder.write(file, std::fs::read(in_repository(&format!("crates/io/tests/files/{file}"))).unwrap());
+        folder.fit_files(name, name, &format!("--method 1nn {options}")).summary["features"].clone()
+    };
+    assert_eq!(features("csr.h5ad", "--label kind"), 3);
+    assert_eq!(features("dense.h5ad:X_pca,kind", ""), 2);
+    assert_eq!(features("awkward.parquet", "--label region --ignore tags,image,pair"), 1);
+    folder
+        .run("adapt --source awkward.parquet --target awkward.parquet --label region")
+        .refused(&["'tags'", "--ignore"]);
+    let rows = "@data\n1,0.5,u\n2,0.1,v\n3,0.2,u\n";
+    folder.write(
+        "a.arff",
+        format!("@relation r\n@attribute zone {{1,2,3}}\n@attribute x real\n@attribute kind {{u,v}}\n{rows}"),
+    );
+    let fit = folder.fit_files("a.arff", "a.arff", "--method 1nn");
+    assert_eq!((&fit.summary["features"], &fit.summary["label"]), (&4.into(), &"kind".into()));
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod columns;
 mod commands;
 #[cfg(feature = "deep")]
 mod deep_models;
+mod encodings;
 mod errors;
 mod experiments;
 mod features;
@@ -14,6 +15,7 @@ mod fetch;
 mod formats;
 mod hard_data;
 mod labels;
+mod lines;
 mod manual;
 mod models;
 mod process;

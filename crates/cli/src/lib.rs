@@ -3,6 +3,7 @@
 mod answers;
 mod commands;
 mod console;
+mod inputs;
 mod interrupt;
 mod outputs;
 mod pages;

@@ -35,6 +35,12 @@ impl Error {
     }
 }
 
+impl From<transom_signal::Unfit> for Error {
+    fn from(error: transom_signal::Unfit) -> Self {
+        Self::Input(error.to_string())
+    }
+}
+
 impl From<FactorError> for Error {
     fn from(error: FactorError) -> Self {
         Self::Input(format!("{error}; scale the features (preprocessing step zscore) or use milder settings"))

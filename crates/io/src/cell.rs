@@ -30,6 +30,7 @@ pub fn is_missing(cell: &[u8]) -> bool {
     cell.len() <= 4 && MISSING.iter().any(|marker| marker.as_bytes() == cell)
 }
 
+/// As [`is_missing`], for a cell among numbers.
 pub fn is_missing_number(cell: &[u8]) -> bool {
     is_missing(cell) || MISSING_NUMBER.iter().any(|marker| marker.as_bytes().eq_ignore_ascii_case(cell))
 }

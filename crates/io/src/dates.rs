@@ -84,6 +84,11 @@ impl Moment {
         f64::from(self.time.map_or(0, |time| time.num_seconds_from_midnight())) / 86_400.0
     }
 
+    /// The number of its day, if it has a date.
+    pub fn day(self) -> Option<i32> {
+        self.date.map(|date| date.num_days_from_ce())
+    }
+
     /// From 0 for Monday.
     pub fn weekday(self) -> Option<u32> {
         self.date.map(|date| date.weekday().num_days_from_monday())

@@ -11,7 +11,10 @@ use crate::fault::{damaged, no_rows};
 use crate::{limits, memory};
 
 /// The rows of each table in turn. Named columns are matched by name, and stand in the order of the first table.
-pub fn stack(tables: Vec<Table>) -> Result<Table> {
+pub fn stack(mut tables: Vec<Table>) -> Result<Table> {
+    if tables.len() == 1 {
+        return Ok(tables.remove(0));
+    }
     let first = tables.first().ok_or_else(no_rows)?;
     let width = tables.iter().map(|table| table.numbers.ncols()).max().unwrap_or(0);
     let places = |table: &Table| {
@@ -60,14 +63,20 @@ fn places(first: &Table, table: &Table, width: usize) -> std::result::Result<Vec
     for (place, column) in table.columns.iter().enumerate() {
         by_name.entry(column.name.as_deref().map(Labels::loose_key)).or_default().push_back(place);
     }
+    let lacks = |table: &Table, name: &str| format!("{} lacks the column '{name}'", table.origin);
     let find = |column: &Column| {
         let own = by_name.get_mut(&column.name.as_deref().map(Labels::loose_key));
         own.and_then(VecDeque::pop_front).ok_or_else(|| match &column.name {
-            Some(name) => format!("the second lacks the column '{name}'"),
+            Some(name) => lacks(table, name),
             None => "their columns differ in number, or only one has a header".to_owned(),
         })
     };
     let places = first.columns.iter().map(find).collect::<std::result::Result<_, _>>()?;
+    if let Some(name) =
+        by_name.into_values().flatten().min().and_then(|spare| table.columns[spare].name.as_ref())
+    {
+        return Err(lacks(first, name));
+    }
     let (wide, other) = (first.numbers.ncols(), table.numbers.ncols());
     if !table.open_ended && other != if first.open_ended { width } else { wide }
         || !first.open_ended && other > wide

@@ -91,7 +91,13 @@ pub fn write_csv(
     out.write_all(csv_line(header).as_bytes())?;
     for (i, row) in matrix.outer_iter().enumerate() {
         for (j, value) in row.iter().enumerate() {
-            write!(out, "{}{value:?}", if j == 0 { "" } else { "," })?;
+            let comma = if j == 0 { "" } else { "," };
+            match value.is_nan() {
+                // A blank line would be no row to most readers.
+                true if row.len() == 1 => write!(out, "\"\"")?,
+                true => write!(out, "{comma}")?,
+                false => write!(out, "{comma}{value:?}")?,
+            }
         }
         match labels {
             Some(labels) => writeln!(out, ",{}", csv_field(labels[i]))?,

@@ -31,16 +31,18 @@ struct Found {
 impl Inputs {
     pub fn find(tasks: &[Task], data: &Path) -> Result<Self> {
         let (mut inputs, mut absent) = (Self::default(), Vec::new());
-        for part in
-            tasks.iter().flat_map(|task| task.sources.iter().chain([&task.target]).chain(&task.target_train))
+        let parts =
+            tasks.iter().flat_map(|task| task.sources.iter().chain([&task.target]).chain(&task.target_train));
+        for (part, file) in
+            parts.flat_map(|part| [&part.file].into_iter().chain(&part.labels).map(move |file| (part, file)))
         {
-            let key = (part.beside.clone(), part.file.clone());
+            let key = (part.beside.clone(), file.clone());
             if inputs.files.contains_key(&key) {
                 continue;
             }
-            let specs = [data, &part.beside].map(|folder| folder.join(&part.file).display().to_string());
+            let specs = [data, &part.beside].map(|folder| folder.join(file).display().to_string());
             let Some(spec) = specs.into_iter().find(|spec| !files_of(spec).is_empty()) else {
-                absent.push(part);
+                absent.push((part, file));
                 continue;
             };
             let path = split_spec(&spec).0;
@@ -50,8 +52,9 @@ impl Inputs {
         }
         match absent.first() {
             None => Ok(inputs),
-            Some(part) => {
-                let (name, remedy) = (split_spec(&part.file).0, remedy(&absent, data)?);
+            Some(&(part, file)) => {
+                let files: Vec<&String> = absent.iter().map(|&(_, file)| file).collect();
+                let (name, remedy) = (split_spec(file).0, remedy(&files, data)?);
                 let message =
                     format!("{} is not in {} or beside this file; {remedy}", name.display(), data.display());
                 Err(Error::input(message).at(&part.place))
@@ -63,36 +66,42 @@ impl Inputs {
         &self.files[&(part.beside.clone(), part.file.clone())]
     }
 
+    fn labels(&self, part: &Part) -> Option<&Found> {
+        part.labels.as_ref().map(|file| &self.files[&(part.beside.clone(), file.clone())])
+    }
+
     pub fn checksums(&self) -> BTreeMap<String, String> {
         self.files.iter().map(|((_, name), found)| (name.clone(), found.checksum.clone())).collect()
     }
 
     /// All that decides a task's rows and labels. Where the files lie is no part of it.
     pub fn identity(&self, task: &Task, set: &DataSet) -> Value {
-        let part = |part: &Part| {
-            json!([self.found(part).checksum, split_spec(&self.found(part).spec).1, part.filters])
-        };
+        let file = |found: &Found| json!([found.checksum, split_spec(&found.spec).1]);
+        let part = |part: &Part| json!([file(self.found(part)), self.labels(part).map(file), part.filters]);
         let (sources, train) =
             (Vec::from_iter(task.sources.iter().map(part)), task.target_train.as_ref().map(part));
-        json!([sources, part(&task.target), train, format!("{:?}", set.columns)])
+        json!([sources, part(&task.target), train, format!("{:?}", set.columns), set.transpose])
     }
 
     pub fn admit(&self, task: &Task, set: &DataSet) -> Result<(Problem, Truth)> {
         let located = |error: Error| error.at(format!("{}: task {}", task.place, task.name));
-        let mut sources = vec![self.rows(&task.sources[0], Hint::source())?];
+        let mut sources = vec![self.rows(&task.sources[0], set, Hint::source())?];
         for part in &task.sources[1..] {
-            sources.push(
-                self.rows(part, Hint { domain: Hint::source().domain, ..Hint::target_of(&sources[0]) })?,
-            );
+            sources.push(self.rows(
+                part,
+                set,
+                Hint { domain: Hint::source().domain, ..Hint::target_of(&sources[0]) },
+            )?);
         }
-        let target = self.rows(&task.target, Hint::target_of(&sources[0]))?;
+        let target = self.rows(&task.target, set, Hint::target_of(&sources[0]))?;
         let dividing = dividing_columns(task).filter(|column| transom::column(&sources[0], column).is_ok());
         let mut choices = set.columns.clone();
+        choices.label.take_if(|_| task.sources[0].labels.is_some());
         choices.ignore.extend(dividing.cloned());
         let train = task
             .target_train
             .as_ref()
-            .map(|part| self.rows(part, Hint::target_of(&sources[0])))
+            .map(|part| self.rows(part, set, Hint::target_of(&sources[0])))
             .transpose()?;
         match transom::admit(Training { target: train, ..sources.into() }, target, &choices)
             .map_err(located)?
@@ -105,7 +114,9 @@ impl Inputs {
     }
 
     /// The rows that pass the part's filters.
-    fn rows(&self, part: &Part, hint: Hint) -> Result<Table> {
+    fn rows(&self, part: &Part, set: &DataSet, hint: Hint) -> Result<Table> {
+        let labels = self.labels(part).map(|found| found.spec.clone());
+        let hint = Hint { labels, label: set.columns.label.clone(), transpose: set.transpose, ..hint };
         let spec = &self.found(part).spec;
         let table = self.table(spec, hint).map_err(|error| error.at(&part.place))?;
         if part.filters.is_empty() {
@@ -130,12 +141,10 @@ impl Inputs {
 }
 
 /// How to come by absent files.
-fn remedy(absent: &[&Part], data: &Path) -> Result<String> {
+fn remedy(absent: &[&String], data: &Path) -> Result<String> {
     let catalog = Catalog::read(None)?;
-    let sets = catalog
-        .sets
-        .iter()
-        .filter(|set| absent.iter().any(|part| Path::new(&part.file).starts_with(&set.name)));
+    let sets =
+        catalog.sets.iter().filter(|set| absent.iter().any(|file| Path::new(file).starts_with(&set.name)));
     let (pinned, manual): (Vec<_>, Vec<_>) = sets.partition(|set| set.manual.is_none());
     let names: Vec<&str> = pinned.iter().map(|set| set.name.as_str()).collect();
     let elsewhere = crate::catalog::data_folder(None).is_ok_and(|usual| usual != data);
@@ -166,10 +175,13 @@ fn filter(table: &Table, spec: &str, filters: &[(String, Vec<String>)]) -> Resul
     for (name, values) in filters {
         let cells = column(table, spec, name)?;
         let code = |value: &String| {
-            cells.names.iter().position(|known| Labels::key(known) == Labels::key(value)).ok_or_else(|| {
-                let hint = did_you_mean(value, cells.names.iter().map(String::as_str));
-                Error::input(format!("no row has {name} = {value}; {hint}"))
-            })
+            let exact = cells.names.iter().position(|known| known == value);
+            exact
+                .or_else(|| cells.names.iter().position(|known| Labels::key(known) == Labels::key(value)))
+                .ok_or_else(|| {
+                    let hint = did_you_mean(value, cells.names.iter().map(String::as_str));
+                    Error::input(format!("no row has {name} = {value}; {hint}"))
+                })
         };
         let wanted: Vec<usize> = values.iter().map(code).collect::<Result<_>>()?;
         kept.retain(|&row| cells.codes[row].is_some_and(|code| wanted.contains(&code)));

@@ -37,7 +37,7 @@ use std::path::Path;
 
 pub use experiment::Experiment;
 pub use plan::{Group, Plan};
-pub use results::{Results, Row};
+pub use results::{Results, Row, is_file_of_run};
 pub use store::Store;
 pub use stored::{Outcome, Record, Selection, Shard};
 pub use summary::{Score, Series, Summary};

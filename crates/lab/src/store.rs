@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use transom_core::{Error, Result};
 
 use crate::results::{DESIGN, LOG, ROWS, read_design};
-use crate::stored::{Record, Shard};
+use crate::stored::{Design, Record, Shard};
 use crate::{Group, Plan, Results, unwritable};
 
 /// `results.csv` is renewed no sooner than after this many times what the last renewal took.
@@ -22,6 +22,8 @@ pub struct Store {
     shard: Shard,
     log: File,
     results: Results,
+    /// What the folder's files describe: the plan, and after a part of an experiment also the fits of its other parts.
+    whole: Design,
     next_renewal: Instant,
 }
 
@@ -41,8 +43,13 @@ impl Store {
             if shard == Shard::ALL { String::new() } else { format!("-{}-of-{}", shard.number, shard.count) };
         let log = open_log(&folder.join(format!("{LOG}{suffix}.jsonl")))?;
         let results = Results::planned(plan, shard);
-        transom_io::write_atomic(folder.join(DESIGN), to_json(results.design())?)?;
-        let mut store = Self { folder: folder.to_owned(), shard, log, results, next_renewal: Instant::now() };
+        let mut whole = results.design().clone();
+        if plan.experiment.is_part && folder.join(DESIGN).exists() {
+            whole = Results::widen(folder, whole)?;
+        }
+        transom_io::write_atomic(folder.join(DESIGN), to_json(&whole)?)?;
+        let mut store =
+            Self { folder: folder.to_owned(), shard, log, results, whole, next_renewal: Instant::now() };
         store.gather()?;
         Ok(store)
     }
@@ -72,7 +79,7 @@ impl Store {
         self.results.add(record);
         let start = Instant::now();
         if self.shard == Shard::ALL && start >= self.next_renewal {
-            self.results.write_rows(&self.folder.join(ROWS))?;
+            self.results.under(&self.whole).write_rows(&self.folder.join(ROWS))?;
             self.next_renewal = start + (start.elapsed() * PATIENCE).min(Duration::from_secs(60));
         }
         Ok(())
@@ -93,7 +100,7 @@ impl Store {
         // Some cluster file systems have no locks. `transom report` reads the logs, and is right regardless.
         turn.lock().ok();
         self.results.read_logs(&self.folder)?;
-        self.results.write_rows(&self.folder.join(ROWS))
+        self.results.under(&self.whole).write_rows(&self.folder.join(ROWS))
     }
 }
 

@@ -9,7 +9,7 @@ use crate::layout::{columns, number, percent, reading_order};
 fn classes(outcome: &Outcome) -> Vec<(&String, usize)> {
     let names = outcome.truth.as_ref().map_or(outcome.model.classes(), |truth| truth.names());
     let mut classes: Vec<_> = names.iter().map(|name| (name, 0)).collect();
-    outcome.predictions.classes.iter().for_each(|&class| classes[class].1 += 1);
+    outcome.seen.classes.iter().for_each(|&class| classes[class].1 += 1);
     classes
 }
 
@@ -112,7 +112,7 @@ fn sizes(outcome: &Outcome) -> String {
     let counts = [
         (shape.source_rows, format!("{weighted} source rows{within}")),
         (shape.labelled_target_rows, " labelled target rows to learn from".to_owned()),
-        (shape.target_rows, " target rows".to_owned()),
+        (outcome.predictions.rows(), " target rows".to_owned()),
         (outcome.model.schema().features(), " features".to_owned()),
         (shape.classes, " classes".to_owned()),
     ];
@@ -154,9 +154,9 @@ fn class_table(outcome: &Outcome) -> String {
 
 /// A taste of the predictions, for when they are written nowhere.
 pub fn first_rows(outcome: &Outcome) -> String {
-    let values = outcome.predictions.values.iter().map(|&value| number(value, 5));
+    let values = outcome.seen.values.iter().map(|&value| number(value, 5));
     let first: Vec<String> =
-        outcome.model.labels(&outcome.predictions).map(str::to_owned).chain(values).take(10).collect();
+        outcome.model.labels(&outcome.seen).map(str::to_owned).chain(values).take(10).collect();
     format!(
         "First predictions: {}\nAdd --out FILE to write them all, or --out - to print them.",
         first.join(", ")
@@ -196,7 +196,7 @@ pub fn json(outcome: &Outcome) -> Value {
         "source_rows": shape.source_rows,
         "sources": outcome.prepared.domains().supervision().sources(),
         "labelled_target_rows": shape.labelled_target_rows,
-        "target_rows": shape.target_rows,
+        "target_rows": outcome.predictions.rows(),
         "features": model.schema().features(),
         "fit_seconds": outcome.fit_seconds,
         "p_value": outcome.p_value,

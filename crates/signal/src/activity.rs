@@ -1,10 +1,9 @@
 //! Statistics of a wearable sensor's magnitude, which do not depend on how the sensor is turned.
 
-use transom_core::{Error, Result};
 use transom_linalg::{View, rows};
 
 use crate::spectrum::Transform;
-use crate::{Features, center, instants};
+use crate::windows::{Features, Result, Unfit, center, instants};
 
 const AXES: usize = 3;
 const IN_TIME: [&str; 9] = ["mean", "std", "min", "max", "median", "iqr", "skew", "kurt", "mcr"];
@@ -17,12 +16,12 @@ const BANDS: [f64; 4] = [0.0, 1.01, 3.01, 12.5];
 /// accelerometer's, and the second's as the gyroscope's.
 pub fn activity(windows: View, channels: usize, rate: f64) -> Result<Features> {
     if !channels.is_multiple_of(AXES) {
-        return Err(Error::input(format!(
+        return Err(Unfit(format!(
             "activity statistics need three channels for each sensor, not {channels} in all"
         )));
     }
     if !(1e-6..=1e9).contains(&rate) {
-        return Err(Error::input(format!("the sampling rate must be from 1e-6 to 1e9 Hz, not {rate}")));
+        return Err(Unfit(format!("the sampling rate must be from 1e-6 to 1e9 Hz, not {rate}")));
     }
     let (length, each) = (instants(windows, channels)?, IN_TIME.len() + IN_FREQUENCY.len());
     let transform = Transform::new(length);
@@ -47,7 +46,7 @@ pub fn activity(windows: View, channels: usize, rate: f64) -> Result<Features> {
 }
 
 /// `top / bottom`, or 0 for a flat signal, which has nothing to divide by.
-fn ratio(top: f64, bottom: f64) -> f64 {
+pub fn ratio(top: f64, bottom: f64) -> f64 {
     if bottom > 0.0 { top / bottom } else { 0.0 }
 }
 

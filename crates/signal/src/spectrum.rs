@@ -3,10 +3,9 @@
 use std::sync::Arc;
 
 use realfft::{RealFftPlanner, RealToComplex};
-use transom_core::Result;
 use transom_linalg::{View, rows};
 
-use crate::{Features, center, instants};
+use crate::windows::{Features, Result, center, instants};
 
 pub struct Transform(Arc<dyn RealToComplex<f64>>);
 

@@ -78,8 +78,10 @@ pub struct Outcome {
     pub model: Model,
     /// The data as the method saw it.
     pub prepared: Prepared,
-    /// For the target's rows, in order.
+    /// For every row of the target's table, in order.
     pub predictions: Predictions,
+    /// The same without the rows that have nothing in them, as `prepared` and `truth` are.
+    pub seen: Predictions,
     pub coverage: Coverage,
     /// The time to check, preprocess, fit and predict. The baseline is not in it.
     pub fit_seconds: f64,
@@ -100,7 +102,7 @@ pub struct Outcome {
 impl Outcome {
     /// The share of the target's true values that their intervals hold.
     pub fn covered(&self) -> Option<f64> {
-        let pairs = self.truth.as_ref()?.values().iter().zip(self.predictions.intervals(self.coverage));
+        let pairs = self.truth.as_ref()?.values().iter().zip(self.seen.intervals(self.coverage));
         let held =
             pairs.filter(|(value, [lower, upper])| value.is_some_and(|v| (*lower..=*upper).contains(&v)));
         Some(held.count() as f64 / self.errors?.rows as f64)
@@ -129,7 +131,7 @@ pub fn adapt(
     let Options { method, settings, .. } = options;
     let start = Instant::now();
     let (problem, truth, steps) = options.admit(source.into(), target)?;
-    let checking = start.elapsed();
+    let (checking, empty_rows) = (start.elapsed(), problem.empty_rows().to_vec());
 
     // The baseline goes first, so that its copy of the data is gone before the fit needs room.
     let is_baseline = method.name == baseline().name;
@@ -158,7 +160,8 @@ pub fn adapt(
     Ok(Outcome {
         model,
         prepared,
-        predictions,
+        predictions: predictions.with_empty_rows(empty_rows),
+        seen: predictions,
         coverage: options.coverage,
         fit_seconds,
         truth,

@@ -33,7 +33,7 @@ mod scores;
 mod threads;
 
 pub use adapt::{Options, Outcome, adapt, fit};
-pub use gate::{ColumnChoices, Field, Role, Schema, Training, column};
+pub use gate::{ColumnChoices, Cycle, Field, Role, Schema, Training, column};
 pub use learner::{Classifier, FitError, Learner, Regressor, ValueLearner};
 pub use matrices::{Rows, ToNalgebra, table};
 pub use methods::{baseline, declaration, default_method, is_deep, method, methods};

@@ -14,7 +14,7 @@ use transom_linalg::{Numbers, View};
 use crate::gate::{self, Admitted, ColumnChoices, Schema, Training};
 use crate::limits::require_memory;
 use crate::matrices::table;
-use crate::methods::{TO_FEATURES, require_accepts};
+use crate::methods::{TO_FEATURES, is_deep, require_accepts};
 use crate::model::{Model, Place, Predictions, Record, Rule, blocks, source_shares};
 use crate::scores::Truth;
 
@@ -24,10 +24,10 @@ pub fn admit(
     target: Table,
     choices: &ColumnChoices,
 ) -> Result<(Problem, Option<Truth>)> {
-    let (Admitted { schema, stacked, supervision, mut notices }, labels) =
+    let (Admitted { schema, stacked, supervision, empty_rows, mut notices }, labels) =
         gate::admit(source.into(), target, choices)?;
     let truth = labels.and_then(|labels| Truth::of(&schema, &labels, &mut notices));
-    Ok((Problem { schema: Arc::new(schema), stacked, supervision, notices }, truth))
+    Ok((Problem { schema: Arc::new(schema), stacked, supervision, empty_rows, notices }, truth))
 }
 
 /// Refuses a method that does not take such a problem, or whose fit would need more memory than is free
@@ -51,6 +51,7 @@ pub struct Problem {
     schema: Arc<Schema>,
     stacked: Numbers,
     supervision: Supervision,
+    empty_rows: Vec<usize>,
     notices: Vec<String>,
 }
 
@@ -89,6 +90,11 @@ impl Problem {
         Accepts::needed(&self.supervision, self.schema.samples()).into_iter().all(|need| method.accepts(need))
     }
 
+    /// The rows of the target's table, from 0, in which every feature is missing. The problem does not hold them.
+    pub fn empty_rows(&self) -> &[usize] {
+        &self.empty_rows
+    }
+
     /// What the readers and the gate have to tell the user.
     pub fn notices(&self) -> &[String] {
         &self.notices
@@ -102,7 +108,7 @@ impl Problem {
     pub fn profile(&self) -> Profile {
         let profile = Profile::of(&self.stacked, self.supervision.source_rows());
         // Many indicators look like counts or pixels, but they come from a table.
-        if self.schema.has_categories() { Profile { kind: Kind::Table, ..profile } } else { profile }
+        if self.schema.is_mixed() { Profile { kind: Kind::Table, ..profile } } else { profile }
     }
 
     /// Whether the rows are photos, which only a network can read.
@@ -113,7 +119,33 @@ impl Problem {
     /// The `given` steps, or else the method's default ones for this data.
     pub fn steps(&self, method: &Method, given: Option<&[Step]>) -> Vec<Step> {
         let given = given.or(self.has_photos().then_some(&[]));
-        given.map_or_else(|| (method.preprocess)(&self.profile()), <[Step]>::to_vec)
+        match (given, self.signal_step().filter(|_| !is_deep(method.name))) {
+            (Some(given), _) => given.to_vec(),
+            (None, Some(signal)) => {
+                let profile = Profile {
+                    kind: Kind::Table,
+                    columns: signal.width(self.stacked.ncols()),
+                    ..self.profile()
+                };
+                // Most bands hold only noise, which must not be blown up to the size of the few that differ.
+                let damped = |step| match step {
+                    Step::Zscore => Step::Damp,
+                    Step::ZscoreSource => Step::DampSource,
+                    step => step,
+                };
+                [signal].into_iter().chain((method.preprocess)(&profile).into_iter().map(damped)).collect()
+            }
+            (None, None) => (method.preprocess)(&self.profile()),
+        }
+    }
+
+    /// For raw windows, whose values at one instant say next to nothing. An array of small images is none.
+    fn signal_step(&self) -> Option<Step> {
+        const FEWEST_INSTANTS: usize = 32;
+        let Samples::Windows { channels } = self.schema.samples() else { return None };
+        let (width, instants) = (self.stacked.ncols(), self.stacked.ncols() / channels);
+        (instants * channels == width && instants >= FEWEST_INSTANTS.max(2 * channels))
+            .then_some(Step::Signal(channels))
     }
 
     /// Refuses at once a method that does not take this problem, or a fit after these steps that would not have
@@ -133,8 +165,9 @@ impl Problem {
                 shape.features = count.min(shape.features).min(shape.rows());
                 cells += 3.0 * (rows + width) * shape.features as f64;
                 cells += if sparse { 0.0 } else { 3.0 * rows.min(width).powi(2) };
-            } else if sparse {
-                cells += rows * width;
+            } else {
+                shape.features = step.width(shape.features);
+                cells += if sparse { rows * width } else { 0.0 };
             }
             sparse = false;
         }
@@ -156,10 +189,16 @@ impl Problem {
             Preprocessor::fit(steps, self.stacked, self.supervision.source_rows(), context)?;
         let mut notices = self.notices;
         notices.extend(context.take_notices());
-        let mixed = steps.iter().any(|step| matches!(step, Step::Pca(_))) || shape.samples == Samples::Photos;
+        let mixed = steps.iter().any(|step| matches!(step, Step::Pca(_) | Step::Signal(_)))
+            || shape.samples == Samples::Photos;
         let features = (!mixed).then(|| self.schema.feature_list().into());
-        let domains =
-            Domains::new(rows, self.supervision)?.with_features(features).with_samples(shape.samples);
+        // What is made of windows is a table.
+        let samples = if steps.iter().any(|step| matches!(step, Step::Signal(_))) {
+            Samples::Table
+        } else {
+            shape.samples
+        };
+        let domains = Domains::new(rows, self.supervision)?.with_features(features).with_samples(samples);
         Ok(Prepared { schema: self.schema, preprocessor: Arc::new(preprocessor), domains, notices })
     }
 }

@@ -3,12 +3,15 @@
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
-use transom::{ColumnChoices, Context, Domain, Error, Options, Outcome, Result, Step, Table, Task, Training};
+use transom::{
+    ColumnChoices, Context, Domain, Error, Labels, Options, Outcome, Result, Step, Table, Task, Training,
+};
 use transom_io::{Hint, read_table};
 use transom_report::summary;
 
 use crate::answers::AnswerArgs;
 use crate::console::Console;
+use crate::inputs::{KeepArgs, LayoutArgs};
 use crate::outputs;
 use crate::pages::PageArgs;
 
@@ -25,7 +28,8 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// The labelled rows: CSV, TSV, xlsx, Parquet, svmlight, .npy, .npz, .mat, or a folder of photos or recordings.
+    /// The labelled rows: CSV, a workbook, Parquet, ARFF, svmlight, .npy, .npz, .mat, .mtx, .h5ad, or a folder of
+    /// tables, photos or recordings.
     /// Name arrays as file.mat:X,y. Repeat for several sources
     #[arg(long = "source", value_name = "FILE", required = true)]
     sources: Vec<String>,
@@ -35,13 +39,24 @@ pub struct Args {
     /// Labelled rows of the target domain, to learn from
     #[arg(long, value_name = "FILE")]
     target_train: Option<String>,
+    /// A file with a label for each row of the source. Repeat for several sources
+    #[arg(long, value_name = "FILE")]
+    source_labels: Vec<String>,
+    /// The same for the target, for scoring
+    #[arg(long, value_name = "FILE")]
+    target_labels: Option<String>,
+    /// The same for --target-train
+    #[arg(long, value_name = "FILE", requires = "target_train")]
+    target_train_labels: Option<String>,
+    #[command(flatten)]
+    layout: LayoutArgs,
     /// One of `transom methods`
     #[arg(long, value_name = "NAME", default_value = transom::default_method().name)]
     method: String,
     /// A setting of the method; repeat for more. `transom methods NAME` lists them
     #[arg(long = "set", value_name = "KEY=VALUE")]
     settings: Vec<String>,
-    /// Steps in place of the default ones: none, l1, l2, sqrt, center, zscore, zscore-source, damp, damp-source, pca:N
+    /// Steps in place of the default ones: none, l1, l2, sqrt, center, zscore, zscore-source, damp, damp-source, pca:N, signal:N
     #[arg(long, value_name = "STEP,...")]
     preprocess: Option<String>,
     /// The label column, where it is not evident: a name, a number from 1, first or last
@@ -70,6 +85,8 @@ pub struct Args {
     /// Write a line per target row: prediction and confidence, or for values prediction, lower and upper; - is standard output
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
+    #[command(flatten)]
+    keep: KeepArgs,
     /// Save the model, for `transom predict`
     #[arg(long, value_name = "MODEL")]
     save: Option<PathBuf>,
@@ -81,7 +98,10 @@ pub struct Args {
 }
 
 pub fn run(args: Args, console: &Console) -> Result<()> {
-    let options = args.options()?;
+    let mut options = args.options()?;
+    if ![0, args.sources.len()].contains(&args.source_labels.len()) {
+        return Err(Error::input("give --source-labels once for each --source, in the same order"));
+    }
     if args.save.as_deref().is_some_and(outputs::is_stdout) {
         return Err(Error::input("--save needs the name of a file"));
     }
@@ -89,10 +109,14 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
         return Err(Error::input("--json takes standard output, so --out needs the name of a file"));
     }
     let inputs = args.sources.iter().chain(&args.target_train).chain([&args.target]);
+    let inputs =
+        inputs.chain(&args.source_labels).chain(&args.target_labels).chain(&args.target_train_labels);
     args.page.check(args.out.iter().chain(&args.save), &Vec::from_iter(inputs.map(String::as_str)))?;
 
     let context = console.context(args.seed);
-    let (source, target) = args.read(&context)?;
+    let (mut source, target) = args.read(&context)?;
+    let kept = args.keep.cells(&target)?;
+    args.settle_columns(&mut options.columns, &mut source.sources[0]);
     let outcome = transom::adapt(source, target, &options, &context)?;
     context.check()?;
 
@@ -101,7 +125,7 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
         outcome.model.save(path)?;
     }
     args.page.save(|| transom_report::fit_page(&outcome, &context))?;
-    args.deliver(&outcome, console)
+    args.deliver(&outcome, &kept, console)
 }
 
 impl Args {
@@ -132,21 +156,47 @@ impl Args {
     /// Every other file is read the way that the first source was.
     fn read(&self, context: &Context) -> Result<(Training, Table)> {
         let (total, mut done) = (self.sources.len() + self.target_train.iter().len() + 1, 0..);
-        let mut read = |spec: &str, hint: &Hint| {
+        let mut read = |spec: &str, labels: Option<&String>, hint: Hint| {
             context.progress("reading", done.next().unwrap_or(total), total)?;
-            read_table(spec, hint)
+            read_table(
+                spec,
+                &self.layout.hint(Hint { labels: labels.cloned(), label: self.label.clone(), ..hint }),
+            )
         };
-        let mut sources = vec![read(&self.sources[0], &Hint::source())?];
+        let mut sources = vec![read(&self.sources[0], self.source_labels.first(), Hint::source())?];
         let hint = Hint::target_of(&sources[0]);
-        for spec in &self.sources[1..] {
-            sources.push(read(spec, &Hint { domain: Some(Domain::Source), ..hint.clone() })?);
+        for (index, spec) in self.sources.iter().enumerate().skip(1) {
+            sources.push(read(
+                spec,
+                self.source_labels.get(index),
+                Hint { domain: Some(Domain::Source), ..hint.clone() },
+            )?);
         }
-        let target = self.target_train.as_deref().map(|spec| read(spec, &hint)).transpose()?;
-        Ok((Training { target, ..sources.into() }, read(&self.target, &hint)?))
+        let taught = self
+            .target_train
+            .as_ref()
+            .map(|spec| read(spec, self.target_train_labels.as_ref(), hint.clone()));
+        let training = Training { target: taught.transpose()?, ..sources.into() };
+        Ok((training, read(&self.target, self.target_labels.as_ref(), self.keep.hint(hint))?))
+    }
+
+    /// What the options mean for the columns that the source turns out to have.
+    fn settle_columns(&self, choices: &mut ColumnChoices, source: &mut Table) {
+        // With a file of labels, --label names a column of that file.
+        if let Some(label) = choices.label.take_if(|_| !self.source_labels.is_empty()) {
+            choices.ignore.extend(transom::column(source, &label).is_ok().then_some(label));
+        }
+        choices
+            .ignore
+            .extend(self.keep.columns.iter().filter(|name| transom::column(source, name).is_err()).cloned());
+        for id in self.keep.ids(source).into_iter().filter(|id| Some(id) != self.label.as_ref()) {
+            source.notices.push(format!("{}: kept as an id, and no feature: column '{id}'", source.origin));
+            choices.ignore.push(id);
+        }
     }
 
     /// Writes the predictions and prints the summary, which gives way to them on standard output.
-    fn deliver(&self, outcome: &Outcome, console: &Console) -> Result<()> {
+    fn deliver(&self, outcome: &Outcome, kept: &[Labels], console: &Console) -> Result<()> {
         /// More predictions than this would push the summary off a screen.
         const SCREENFUL: usize = 20;
         let only_result = self.save.is_none() && !self.page.wanted() && !self.json && outcome.truth.is_none();
@@ -156,9 +206,14 @@ impl Args {
             console.tell(summary::text(outcome));
         }
         if let Some(path) = out {
-            outputs::write_predictions(path, &outcome.model, self.answers.coverage, console, |write| {
-                write(&outcome.predictions)
-            })?;
+            outputs::write_predictions(
+                path,
+                &outcome.model,
+                self.answers.coverage,
+                &self.keep.columns,
+                console,
+                |write| write(&outcome.predictions, kept),
+            )?;
         }
         match out {
             _ if self.json => console.print(format_args!("{:#}", summary::json(outcome))),

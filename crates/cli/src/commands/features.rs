@@ -61,7 +61,7 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
     let context = console.context(0);
     context.progress("reading", 0, 1)?;
     let Table { origin, numbers, columns, labels, samples, notices, .. } =
-        read_table(&args.input, &Hint::default())?;
+        read_table(&args.input, &Hint { recordings: Some(true), ..Hint::default() })?;
     if columns.iter().any(|column| column.name.is_some() || column.levels.is_some()) {
         let advice = "this is a table; if it is a recording, add :window=N, and save windows as .npz or .mat";
         return Err(Error::input(advice).at(origin));
@@ -76,9 +76,9 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
             }
             Kind::Resnet => args.resnet(rows.view(), &context).map(unnamed),
             _ if photos => Err(Error::input("photos have only --kind resnet").at(origin)),
-            Kind::Spectrum => spectra(rows.view(), channels).map_err(|error| error.at(origin)),
+            Kind::Spectrum => spectra(rows.view(), channels).map_err(|error| Error::from(error).at(origin)),
             Kind::Activity => activity(rows.view(), channels, args.rate.unwrap_or_default())
-                .map_err(|error| error.at(origin)),
+                .map_err(|error| Error::from(error).at(origin)),
             Kind::Windows => Ok(unnamed(rows)),
         }?;
     context.check()?;

@@ -7,6 +7,7 @@ use transom_io::read_chunks;
 
 use crate::answers::AnswerArgs;
 use crate::console::Console;
+use crate::inputs::{KeepArgs, LayoutArgs};
 use crate::outputs;
 
 const EXAMPLES: &str = "\
@@ -27,6 +28,10 @@ pub struct Args {
     out: PathBuf,
     #[command(flatten)]
     answers: AnswerArgs,
+    #[command(flatten)]
+    keep: KeepArgs,
+    #[command(flatten)]
+    layout: LayoutArgs,
 }
 
 pub fn run(args: Args, console: &Console) -> Result<()> {
@@ -36,10 +41,18 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
     if args.answers.probabilities {
         model.require_task(Task::Classes).map_err(|error| error.at("--probabilities"))?;
     }
-    outputs::write_predictions(&args.out, &model, args.answers.coverage, console, |write| {
-        let mut feed = model.feed(&context).with_probabilities(args.answers.probabilities);
-        read_chunks(&args.file, &model.schema().hint(Domain::Target), |chunk| write(&feed.predict(&chunk)?))
-    })?;
+    outputs::write_predictions(
+        &args.out,
+        &model,
+        args.answers.coverage,
+        &args.keep.columns,
+        console,
+        |write| {
+            let mut feed = model.feed(&context).with_probabilities(args.answers.probabilities);
+            let hint = args.keep.hint(args.layout.hint(model.schema().hint(Domain::Target)));
+            read_chunks(&args.file, &hint, |chunk| write(&feed.predict(&chunk)?, &args.keep.cells(&chunk)?))
+        },
+    )?;
     console.notices(context.take_notices());
     Ok(())
 }

@@ -56,6 +56,10 @@ impl TableArgs {
 pub fn run(args: Args, console: &Console) -> Result<()> {
     args.page.check(&args.results, &[])?;
     let results = Results::read(&args.folders)?;
+    if let Some(path) = args.results.iter().chain(&args.page.report).find(|path| results.has_read(path)) {
+        return Err(Error::input("it is an experiment, or data that the run has read; choose another name")
+            .at(path.display()));
+    }
     match results.missing() {
         Some(missing) if !args.partial => {
             return Err(Error::input(format!(

@@ -7,6 +7,7 @@ use transom::{Domain, Error, Model, Result};
 use transom_io::{check_matrix_path, read_table, write_csv, write_matrix};
 
 use crate::console::Console;
+use crate::inputs::LayoutArgs;
 use crate::outputs;
 
 const EXAMPLES: &str = "\
@@ -31,6 +32,8 @@ pub struct Args {
     /// Write the file's labels too
     #[arg(long)]
     keep_labels: bool,
+    #[command(flatten)]
+    layout: LayoutArgs,
 }
 
 pub fn run(args: Args, console: &Console) -> Result<()> {
@@ -38,11 +41,12 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
     outputs::check([&args.out], &[&args.model.to_string_lossy(), &args.file])?;
     let (model, context) = (Model::load(&args.model)?, console.context(0));
     let domain = if args.domain == "source" { Domain::Source } else { Domain::Target };
-    let table = read_table(&args.file, &model.schema().hint(domain))?;
+    let table = read_table(&args.file, &args.layout.hint(model.schema().hint(domain)))?;
     let no_labels = || Error::input("there are no labels to keep").at(&table.origin);
     let labels =
         args.keep_labels.then(|| model.schema().labels_in(&table)?.ok_or_else(no_labels)).transpose()?;
-    let rows = model.transform(&table, domain, &context)?;
+    let mut rows = model.transform(&table, domain, &context)?;
+    model.schema().empty_rows(&table)?.into_iter().for_each(|row| rows.row_mut(row).fill(f64::NAN));
     console.notices(context.take_notices());
     if !outputs::is_stdout(&args.out) {
         return write_matrix(&args.out, rows.view(), None, labels.as_ref());

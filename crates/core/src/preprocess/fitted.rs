@@ -28,6 +28,7 @@ pub enum Stage {
     Sqrt,
     Scale { source: Scaling, target: Scaling },
     Project(Principal),
+    Signal { channels: usize },
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -63,6 +64,12 @@ impl Preprocessor {
                 Step::L1 => Stage::L1,
                 Step::L2 => Stage::L2,
                 Step::Sqrt => Stage::Sqrt,
+                Step::Signal(channels) => {
+                    let dense = stacked.into_dense();
+                    transom_signal::instants(dense.view(), channels)?;
+                    stacked = Numbers::Dense(dense);
+                    Stage::Signal { channels }
+                }
                 Step::Pca(count) => {
                     if !super::defaults::stays_sparse(&stacked) {
                         stacked = Numbers::Dense(stacked.into_dense());
@@ -105,6 +112,12 @@ impl Preprocessor {
                     [source, target].iter().all(|s| s.center.len() == width && s.scale.len() == width),
                     width,
                 ),
+                &Stage::Signal { channels } => {
+                    match transom_signal::instants(Matrix::zeros((0, width)).view(), channels) {
+                        Ok(_) => (true, Step::Signal(channels).width(width)),
+                        Err(_) => (false, width),
+                    }
+                }
                 Stage::Project(Principal { mean, basis, .. }) => {
                     (mean.len() == width && basis.nrows() == width && !basis.is_empty(), basis.ncols())
                 }
@@ -220,6 +233,9 @@ impl Stage {
                     },
                 );
                 Numbers::Dense(dense)
+            }
+            &Self::Signal { channels } => {
+                Numbers::Dense(transom_signal::summarise(data.into_dense().view(), channels))
             }
             Self::Project(principal) => Numbers::Dense(match &data {
                 Numbers::Dense(dense) => principal.project(dense.view()),

@@ -29,6 +29,8 @@ pub enum Step {
     DampSource,
     /// Keeps this many principal components of the pooled domains.
     Pca(usize),
+    /// Turns windows with this many channels into statistics and the power in bands of frequency.
+    Signal(usize),
 }
 
 const NAMED: [(&str, Step); 8] = [
@@ -53,6 +55,15 @@ impl Step {
         if steps.is_empty() { vec!["none".to_owned()] } else { steps.iter().map(Self::to_string).collect() }
     }
 
+    /// The most columns that the step leaves of `columns`.
+    pub fn width(self, columns: usize) -> usize {
+        match self {
+            Self::Pca(count) => count.min(columns),
+            Self::Signal(channels) => transom_signal::summary_names(columns, channels.min(columns)).len(),
+            _ => columns,
+        }
+    }
+
     /// Whether zeros stay zeros, so that sparse rows stay sparse.
     pub fn keeps_zeros(self) -> bool {
         matches!(self, Self::L1 | Self::L2 | Self::Sqrt)
@@ -63,14 +74,20 @@ impl FromStr for Step {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        if let Some(count) = name.strip_prefix("pca:") {
-            let count =
-                count.parse::<u32>().ok().filter(|&count| count > 0).map(|count| Self::Pca(count as usize));
-            return count
-                .ok_or_else(|| Error::input(format!("'{name}' needs a number of components, as in pca:50")));
+        let count = |text: &str, what: &str| {
+            let count = text.parse::<u32>().ok().filter(|&count| count > 0).map(|count| count as usize);
+            count.ok_or_else(|| Error::input(format!("'{name}' needs a number of {what}")))
+        };
+        match name.split_once(':') {
+            Some(("pca", text)) => return count(text, "components, as in pca:50").map(Self::Pca),
+            Some(("signal", text)) => return count(text, "channels, as in signal:1").map(Self::Signal),
+            _ => {}
         }
         NAMED.iter().find(|(known, _)| *known == name).map(|&(_, step)| step).ok_or_else(|| {
-            let hint = did_you_mean(name, NAMED.iter().map(|(known, _)| *known).chain(["pca:N", "none"]));
+            let hint = did_you_mean(
+                name,
+                NAMED.iter().map(|(known, _)| *known).chain(["pca:N", "signal:N", "none"]),
+            );
             Error::input(format!("unknown preprocessing step '{name}'; {hint}"))
         })
     }
@@ -80,6 +97,7 @@ impl fmt::Display for Step {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Pca(count) => write!(f, "pca:{count}"),
+            Self::Signal(channels) => write!(f, "signal:{channels}"),
             _ => f.write_str(NAMED.iter().find(|(_, step)| step == self).map_or("", |(name, _)| name)),
         }
     }

@@ -85,7 +85,7 @@ pub fn choose(mut entries: Vec<Entry>, names: &[String], hint: &Hint) -> Result<
         ));
     }
     let samples = match (&shape[..], axis) {
-        ([_, .., channels, _], Samples::LastAxis) | ([_, _, .., channels], _) => {
+        ([_, channels, _], Samples::LastAxis) | ([_, _, channels], _) => {
             transom_core::Samples::Windows { channels: *channels }
         }
         _ => transom_core::Samples::Table,

@@ -53,7 +53,7 @@ fn parts_are_matched_by_name_whatever_each_holds() {
     read_chunks(days.path().to_str().unwrap(), &Hint::target_of(&read("x,label\n1,u\n")), note).unwrap();
     assert_eq!(starts, [0, 2]);
     let unlike = folder(&[("a.csv", "x,label\n1,u\n"), ("b.csv", "z,label\n1,u\n")]);
-    assert_refused(read_in(&unlike, "*.csv", &Hint::source()), "the second lacks the column 'x'");
+    assert_refused(read_in(&unlike, "*.csv", &Hint::source()), "b.csv lacks the column 'x'");
 }
 
 #[test]

@@ -17,6 +17,8 @@ pub(crate) type Steps = Option<Vec<Step>>;
 pub(crate) struct DataSet {
     pub name: String,
     pub columns: ColumnChoices,
+    /// Whether the samples of its text files and sheets are columns.
+    pub transpose: Option<bool>,
     pub preprocess: Steps,
 }
 
@@ -25,6 +27,7 @@ pub(crate) struct DataSet {
 pub(crate) struct Part {
     /// The file, with any `:X,y` suffix.
     pub file: String,
+    pub labels: Option<String>,
     /// A row is kept if each named column holds one of its values.
     pub filters: Vec<(String, Vec<String>)>,
     /// The folder of the experiment file that names it.
@@ -64,6 +67,7 @@ impl DataSet {
                 domain: data.domain.clone(),
                 weight: data.weight.clone(),
             },
+            transpose: data.transpose,
             preprocess,
         })
     }
@@ -137,11 +141,17 @@ pub(super) fn tasks(
 
 fn part(document: &Document, beside: &Path, value: &Spanned<Value>) -> Result<Part> {
     let domain = match value.get_ref().as_str() {
-        Some(name) => file::Domain { file: name.to_owned(), rows: Default::default() },
+        Some(name) => file::Domain { file: name.to_owned(), labels: None, rows: Default::default() },
         None => document.convert(value)?,
     };
     let filters = domain.rows.iter().map(|(column, values)| (column.clone(), one_or_many(values))).collect();
-    Ok(Part { file: domain.file, filters, beside: beside.to_owned(), place: document.place(value) })
+    Ok(Part {
+        file: domain.file,
+        labels: domain.labels,
+        filters,
+        beside: beside.to_owned(),
+        place: document.place(value),
+    })
 }
 
 fn ordered_pairs<'a>(names: &[&'a Text]) -> Vec<(&'a Text, &'a Text)> {

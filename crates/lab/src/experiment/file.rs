@@ -60,6 +60,7 @@ pub struct Data {
     pub weight: Option<String>,
     #[serde(default)]
     pub ignore: Vec<String>,
+    pub transpose: Option<bool>,
     pub preprocess: Option<Spanned<Value>>,
 }
 
@@ -67,6 +68,8 @@ pub struct Data {
 #[serde(deny_unknown_fields, expecting = "a file's name, or a table with 'file' and 'rows'")]
 pub struct Domain {
     pub file: String,
+    /// A file with a label for each row.
+    pub labels: Option<String>,
     #[serde(default)]
     pub rows: BTreeMap<String, Value>,
 }

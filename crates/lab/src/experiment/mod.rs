@@ -22,6 +22,8 @@ pub struct Experiment {
     pub(crate) against: Option<String>,
     /// Whether fits share graphs and factorisations.
     pub(crate) share: bool,
+    /// Whether only some of the file's methods or tasks were asked for.
+    pub(crate) is_part: bool,
     pub(crate) data: Vec<DataSet>,
     pub(crate) tasks: Vec<Task>,
     pub(crate) variants: Vec<Variant>,
@@ -60,7 +62,7 @@ impl Experiment {
                 experiment.with_tasks(names.get_ref()).map_err(|error| error.at(document.place(names)))?;
         }
         experiment.add_methods(&document, &file)?;
-        Ok(experiment)
+        Ok(Self { is_part: false, ..experiment })
     }
 
     /// Adds a file's data sets, tasks and published figures.
@@ -138,6 +140,7 @@ impl Experiment {
             }
         }
         if !names.is_empty() {
+            self.is_part = true;
             self.variants.retain(|variant| {
                 variant.entry.is_baseline() || names.iter().any(|name| named(variant, name))
             });
@@ -174,6 +177,7 @@ impl Experiment {
         let before = self.tasks.len();
         self.tasks.retain(|task| names.is_empty() || names.iter().any(|name| named(task, name)));
         if self.tasks.len() < before {
+            self.is_part = true;
             // A mean of all the tasks says nothing about some of them.
             let published = self.variants.iter_mut().filter_map(|variant| variant.entry.published.as_mut());
             published.for_each(|figures| figures.mean = None);

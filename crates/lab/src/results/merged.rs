@@ -1,19 +1,30 @@
 //! Stored results, read back and merged.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use transom_core::{Error, Result};
 
-use crate::stored::{Cell, Design, FORMAT, Record};
-use crate::{Plan, Shard, unreadable};
+use crate::stored::{Cell, Design, Entry, FORMAT, Record};
+use crate::{Experiment, Plan, Shard, checksum, unreadable};
 
 pub(crate) const DESIGN: &str = "run.json";
 pub(crate) const ROWS: &str = "results.csv";
 /// How the name of every log starts.
 pub(crate) const LOG: &str = "cells";
+
+fn is_log(name: &str) -> bool {
+    name.starts_with(LOG) && name.ends_with(".jsonl")
+}
+
+/// Whether a run keeps its design, its logs or its table under this path.
+pub fn is_file_of_run(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    ([DESIGN, ROWS].contains(&&*name) || is_log(&name))
+        && path.parent().is_some_and(|folder| read_design(folder).is_ok())
+}
 
 /// A run's design, and the records that it has so far.
 #[derive(Debug, Clone)]
@@ -42,6 +53,44 @@ impl Results {
 
     pub fn design(&self) -> &Design {
         &self.design
+    }
+
+    /// Whether this file is an experiment, or holds data that the run has read.
+    pub fn has_read(&self, path: &Path) -> bool {
+        let is_known = |checksum: String| self.design.checksums.values().any(|known| *known == checksum);
+        path.is_file() && (checksum::of_file(path).is_ok_and(is_known) || Experiment::read(path).is_ok())
+    }
+
+    /// The design of a folder once a part of an experiment has run in it: the `planned` fits, and all others that it has.
+    pub(crate) fn widen(folder: &Path, planned: Design) -> Result<Design> {
+        let Self { mut design, records } = Self::read(&[folder.to_owned()])?;
+        let renewed: HashSet<_> = planned.cells.iter().map(|cell| (&cell.task, &cell.label)).collect();
+        design
+            .cells
+            .retain(|cell| records.contains_key(&cell.key) && !renewed.contains(&(&cell.task, &cell.label)));
+        if design.cells.is_empty() {
+            return Ok(planned);
+        }
+        let (labels, tasks): (HashSet<_>, HashSet<_>) =
+            design.cells.iter().map(|cell| (cell.label.clone(), cell.task.clone())).unzip();
+        // A method that runs again keeps its place in the table.
+        let entry = |entry: Entry| match labels.contains(&entry.label) {
+            true => Some(entry),
+            false => planned.entries.iter().find(|own| own.label == entry.label).cloned(),
+        };
+        design.entries = design.entries.into_iter().filter_map(entry).collect();
+        design.tasks.retain(|task| tasks.contains(&task.name) || planned.tasks.contains(task));
+        design.shards = planned.shards;
+        let mut all = Self { design, records };
+        all.merge(planned).map(|()| all.design).map_err(|error| {
+            Error::input(format!("{error}; run the whole experiment, or choose another folder"))
+                .at(folder.display())
+        })
+    }
+
+    /// The same records under another design.
+    pub(crate) fn under(&self, design: &Design) -> Self {
+        Self { design: design.clone(), records: self.records.clone() }
     }
 
     /// The record of the cell with this key.
@@ -84,7 +133,6 @@ impl Results {
         let listed =
             fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
         let mut logs: Vec<PathBuf> = listed.map_err(|error| unreadable(folder, error))?;
-        let is_log = |name: &str| name.starts_with(LOG) && name.ends_with(".jsonl");
         logs.retain(|path| path.file_name().and_then(|name| name.to_str()).is_some_and(is_log));
         logs.sort();
         for path in logs {

@@ -3,6 +3,6 @@
 mod merged;
 mod rows;
 
-pub use merged::Results;
 pub(crate) use merged::{DESIGN, LOG, ROWS, read_design};
+pub use merged::{Results, is_file_of_run};
 pub use rows::Row;

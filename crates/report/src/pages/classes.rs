@@ -18,7 +18,7 @@ pub struct Grouping {
 impl Grouping {
     pub fn of(outcome: &Outcome) -> Self {
         let (domains, truth, predictions) =
-            (outcome.prepared.domains(), outcome.truth.as_ref(), &outcome.predictions);
+            (outcome.prepared.domains(), outcome.truth.as_ref(), &outcome.seen);
         if domains.task() == Task::Classes {
             let names = truth.map_or(outcome.model.classes(), Truth::names).to_vec();
             let target = known_or(truth.map_or(&[], Truth::codes), &predictions.classes).collect();

@@ -52,7 +52,7 @@ pub fn fit_page(outcome: &Outcome, context: &Context) -> Result<Page> {
                 "The target's labelled rows, by true and predicted class.{}",
                 classes.caveat()
             ));
-            page.show([confusion(truth, &outcome.predictions.classes, &classes)]);
+            page.show([confusion(truth, &outcome.seen.classes, &classes)]);
         }
         None => {
             page.paragraph(&format!(
@@ -109,7 +109,7 @@ fn class_shares(outcome: &Outcome, classes: &Classes) -> Plot {
         groups: classes.shown.iter().map(|&class| classes.names[class].clone()).collect(),
         series: vec![
             ("source, labelled", shares(outcome.prepared.domains().labels())),
-            ("target, predicted", shares(&outcome.predictions.classes)),
+            ("target, predicted", shares(&outcome.seen.classes)),
         ],
         decimals: 1,
     }

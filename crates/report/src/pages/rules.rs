@@ -121,7 +121,7 @@ fn image_side(rules: &Rules) -> Option<usize> {
     let side = count.isqrt();
     if side * side != count
         || !SIDES.contains(&side)
-        || stages.iter().any(|stage| matches!(stage, Stage::Project(_)))
+        || stages.iter().any(|stage| matches!(stage, Stage::Project(_) | Stage::Signal { .. }))
     {
         return None;
     }

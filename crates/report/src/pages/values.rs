@@ -20,7 +20,7 @@ struct Row {
 }
 
 pub fn add(page: &mut Page, outcome: &Outcome) {
-    let (predictions, level) = (&outcome.predictions, percent(outcome.coverage.share()));
+    let (predictions, level) = (&outcome.seen, percent(outcome.coverage.share()));
     let intervals: Vec<[f64; 2]> = predictions.intervals(outcome.coverage).collect();
     let row = |row: usize| Row {
         predicted: predictions.values[row],
@@ -114,7 +114,7 @@ fn spread(outcome: &Outcome, label: &str) -> Plot {
         y: Axis::linear(label),
         layers: vec![
             quantiles("source, labelled", Style::SOURCE, &domains.values()[..domains.shape().source_rows]),
-            quantiles("target, predicted", Style::TARGET, &outcome.predictions.values),
+            quantiles("target, predicted", Style::TARGET, &outcome.seen.values),
         ],
     }
     .draw()

@@ -67,7 +67,7 @@ fn stage_json(step: Step, stage: &Stage) -> Value {
         |Scaling { center, scale }: &Scaling| json!({ "center": center.to_vec(), "scale": scale.to_vec() });
     let step = step.to_string();
     match stage {
-        Stage::L1 | Stage::L2 | Stage::Sqrt => json!({ "step": step }),
+        Stage::L1 | Stage::L2 | Stage::Sqrt | Stage::Signal { .. } => json!({ "step": step }),
         Stage::Scale { source, target } => {
             json!({ "step": step, "source": scaling(source), "target": scaling(target) })
         }

@@ -2,17 +2,19 @@
 
 use std::collections::HashSet;
 
-use transom_core::table::{Labels, Samples, Table};
+use transom_core::table::{Declared, Labels, Samples, Table};
 use transom_core::{Error, Result, Supervision, Task};
 use transom_linalg::Numbers;
 
-use super::cells::{self, no_such_column};
+use super::cells::{self, Lookup, no_such_column};
 use super::choices::ColumnChoices;
 use super::encode::{Encoder, Repairs};
 use super::matching::Matching;
-use super::schema::{Field, Role, Schema};
+use super::outcomes::Means;
+use super::schema::Schema;
+use super::survey::Survey;
 use super::training::Training;
-use super::{label, pool, response, survey, weights};
+use super::{bases, empty, label, response, survey, weights};
 use crate::limits::{MAX_COLUMNS, MAX_ROWS, require_memory};
 
 /// All that a fit may see.
@@ -22,6 +24,8 @@ pub struct Admitted {
     /// The labelled rows and then the target's.
     pub stacked: Numbers,
     pub supervision: Supervision,
+    /// The rows of the target's table that have nothing in them, and are not in `stacked`.
+    pub empty_rows: Vec<usize>,
     pub notices: Vec<String>,
 }
 
@@ -36,7 +40,7 @@ pub fn admit(
     let source = Source::new(sources, domains, weights, &target, choices)?;
     let tables = [&source.table].into_iter().chain(&taught).chain([&target]);
     let mut notices: Vec<String> = tables.flat_map(|table| table.notices.clone()).collect();
-    let (mut schema, rows, mut supervision) = source.read(&target, choices, &mut notices)?;
+    let (mut schema, rows, mut supervision, means) = source.read(&target, choices, &mut notices)?;
 
     let mut parts = vec![(Matching::of_source(&schema, &source.table), source.table, rows)];
     if let Some(table) = taught {
@@ -45,14 +49,33 @@ pub fn admit(
         parts.push((matching, table, rows));
     }
     let matching = Matching::new(&schema, &target, &choices.ignore, &mut notices)?;
-    let (truth, rows) = (matching.labels(&target), (0..target.numbers.nrows()).collect());
+    let empty_rows = matching.empty_rows(&schema, &target);
+    let rows = empty::without(0..target.numbers.nrows(), &empty_rows);
+    if rows.is_empty() {
+        return Err(Error::input("every feature is missing in every row").at(&target.origin));
+    }
+    notices.extend(empty::notice(&target.origin, empty_rows.len()));
+    let truth = labels_of(&target, &matching, &schema)
+        .map(|labels| Labels { codes: rows.iter().map(|&row| labels.codes[row]).collect(), ..labels });
     parts.push((matching, target, rows));
 
-    let stacked = encode(parts, &schema, &mut notices)?;
+    let stacked = encode(parts, &schema, &means, &mut notices)?;
     if truth.is_some() && taught_rows_are_scored(&stacked, &supervision) {
         notices.push("the labelled target rows are in the target too, so its scores are too good".to_owned());
     }
-    Ok((Admitted { schema, stacked, supervision, notices }, truth))
+    Ok((Admitted { schema, stacked, supervision, empty_rows, notices }, truth))
+}
+
+/// The labels of target rows. In svmlight, 0 stands for none unless it is one of the source's classes.
+fn labels_of(table: &Table, matching: &Matching, schema: &Schema) -> Option<Labels> {
+    let labels = matching.labels(table)?;
+    if table.open_ended && schema.task() == Task::Classes && Lookup::new(schema.classes()).get("0").is_none()
+    {
+        return Some(Labels::from_text(
+            (0..labels.codes.len()).map(|row| labels.get(row).filter(|&name| name != "0")),
+        ));
+    }
+    Some(labels)
 }
 
 /// All sources as one table, with what is known of its rows besides their labels.
@@ -66,7 +89,7 @@ struct Source {
 
 impl Source {
     fn new(
-        sources: Vec<Table>,
+        mut sources: Vec<Table>,
         mut domains: Option<Labels>,
         mut weights: Option<Vec<f64>>,
         target: &Table,
@@ -77,7 +100,10 @@ impl Source {
         let by_table: Vec<Option<usize>> = by_table.flatten().collect();
         // Row numbers that start again in each table no longer count upwards once the tables are one.
         let numbered = sources.len() > 1 && sources.iter().all(|table| survey::is_index(table, 0));
-        let mut table = pool::all(sources)?;
+        if let [first, others @ ..] = &mut sources[..] {
+            others.iter_mut().for_each(|other| bases::line_up(other, first));
+        }
+        let mut table = transom_io::stack(sources)?;
         let mut ignored = ignored_columns(&table, target, &choices.ignore)?;
         if numbered && !survey::is_index(&table, 0) {
             table.notices.push(format!(
@@ -105,6 +131,16 @@ impl Source {
             weights = Some(weights::in_column(&table, column)?);
         }
         ignored.extend(domain.into_iter().chain(weight));
+        if table.labels.is_some() && label.is_none() {
+            // With labels from another file, the table's own would give them away.
+            let own: Vec<usize> =
+                (0..table.columns.len()).filter(|&column| label::has_usual_name(&table, column)).collect();
+            let titles = cells::list(own.iter().map(|&column| cells::title(&table, column)));
+            let notice =
+                format!("{}: left out, since the labels are given apart: column {titles}", table.origin);
+            table.notices.extend((!own.is_empty()).then_some(notice));
+            ignored.extend(own);
+        }
         let (domains, rows) = (domains.map_or(by_table, |labels| labels.codes), table.numbers.nrows());
         for (count, what) in
             [(domains.len(), "domains"), (weights.as_ref().map_or(rows, Vec::len), "weights")]
@@ -118,16 +154,20 @@ impl Source {
         Ok(Self { table, ignored, domains, weights })
     }
 
-    /// The schema, the rows to learn from, and what is known of them.
+    /// The schema, the rows to learn from, what is known of them, and the means that encode them.
     fn read(
         &self,
         target: &Table,
         choices: &ColumnChoices,
         notices: &mut Vec<String>,
-    ) -> Result<(Schema, Vec<usize>, Supervision)> {
+    ) -> Result<(Schema, Vec<usize>, Supervision, Vec<Means>)> {
         let Self { table, ignored, .. } = self;
         let (column, labels) = label::find(table, target, choices, ignored, notices)?;
         let mut rows = labelled_rows(table, &labels, notices);
+        let fields = Survey { source: table, target, rows: &rows }.fields(column, ignored, notices);
+        if let Ok(fields) = &fields {
+            rows = with_features(table, rows, &empty::empty_rows(table, fields, (0..).map(Some)), notices);
+        }
         let before = rows.len();
         let weights =
             self.weights.as_ref().filter(|_| before > 0).map(|all| weights::keep_weighty(all, &mut rows));
@@ -135,23 +175,31 @@ impl Source {
         notices.extend(left_out(table, before - rows.len(), "a weight of 0"));
 
         let photos = (table.samples == Samples::Photos).then_some(Task::Classes);
-        let task = choices.task.or(photos).unwrap_or_else(|| response::evident_task(&labels));
+        let nominal = column
+            .and_then(|column| table.columns.get(column))
+            .filter(|own| own.declared == Declared::Category);
+        let task = choices
+            .task
+            .or(photos)
+            .or(nominal.map(|_| Task::Classes))
+            .unwrap_or_else(|| response::evident_task(&labels));
         let place =
             column.map_or(String::new(), |column| format!(" in column {}", cells::title(table, column)));
         let (response, classes) = response::read(&labels, &rows, task, choices.task.is_some())
             .map_err(|error| error.at(format!("{}: the labels{place}", table.origin)))?;
 
-        let mut fields = survey::fields(table, &rows, column, ignored, notices)?;
-        if table.open_ended {
-            settle_width(&mut fields, table, target);
-        }
+        let mut fields = fields?;
+        let means =
+            Survey { source: table, target, rows: &rows }.complete(&mut fields, &response, &classes, notices);
+        let shift = if table.open_ended { bases::settle_width(&mut fields, table, target) } else { 0 };
         let mut schema = Schema::new(fields, task, classes, table);
+        schema.target_shift = shift;
         schema.unlabelled = (0..labels.codes.len()).filter(|row| rows.binary_search(row).is_err()).collect();
         if schema.features() == 0 {
             return Err(Error::input("no column is left to be a feature").at(&table.origin));
         }
         let source_domains = self.domains_of(&rows);
-        Ok((schema, rows, Supervision { response, weights, source_domains }))
+        Ok((schema, rows, Supervision { response, weights, source_domains }, means))
     }
 
     /// The domains of these rows, numbered in order of first appearance. Rows with none share one.
@@ -172,6 +220,17 @@ fn labelled_rows(table: &Table, labels: &Labels, notices: &mut Vec<String>) -> V
     rows
 }
 
+fn with_features(
+    table: &Table,
+    rows: Vec<usize>,
+    empty_rows: &[usize],
+    notices: &mut Vec<String>,
+) -> Vec<usize> {
+    let (before, rows) = (rows.len(), empty::without(rows, empty_rows));
+    notices.extend(left_out(table, before - rows.len(), "no feature"));
+    rows
+}
+
 fn left_out(table: &Table, count: usize, with: &str) -> Option<String> {
     (count > 0).then(|| format!("{}: left out {} with {with}", table.origin, cells::counted(count, "row")))
 }
@@ -184,12 +243,14 @@ fn teach(
     supervision: &mut Supervision,
     notices: &mut Vec<String>,
 ) -> Result<Vec<usize>> {
-    let labels = matching.labels(table).unwrap_or_default();
+    let mut labels = matching.labels(table).unwrap_or_default();
     let (rows, known) = (labelled_rows(table, &labels, notices), schema.classes.len());
+    let rows = with_features(table, rows, &matching.empty_rows(schema, table), notices);
     if rows.is_empty() {
         let place = schema.label_name().map_or(String::new(), |name| format!(" in a column '{name}'"));
         return Err(Error::input(format!("target rows to learn from need labels{place}")).at(&table.origin));
     }
+    empty::without(0..labels.codes.len(), &rows).into_iter().for_each(|row| labels.codes[row] = None);
     response::extend(&mut supervision.response, &mut schema.classes, &labels)
         .map_err(|error| error.at(format!("{}: the labels", table.origin)))?;
     if let Some(weights) = &mut supervision.weights {
@@ -202,10 +263,11 @@ fn teach(
     Ok(rows)
 }
 
-/// The features of the listed rows of each table, one under another.
+/// The features of the listed rows of each table, one under another. `means` are for the first, the source.
 fn encode(
     parts: Vec<(Matching, Table, Vec<usize>)>,
     schema: &Schema,
+    mut means: &[Means],
     notices: &mut Vec<String>,
 ) -> Result<Numbers> {
     if parts.iter().all(|(_, table, _)| matches!(table.numbers, Numbers::Dense(_))) {
@@ -215,7 +277,9 @@ fn encode(
     }
     let features = |(matching, table, rows): (Matching, Table, Vec<usize>)| -> Result<Numbers> {
         let (mut repairs, origin) = (Repairs::default(), table.origin.clone());
-        let numbers = Encoder::new(schema, &table, &matching)?.consume(table, &rows, &mut repairs)?;
+        let mut encoder = Encoder::new(schema, &table, &matching, notices)?;
+        encoder.cross_fit(&table, &rows, std::mem::take(&mut means));
+        let numbers = encoder.consume(table, &rows, &mut repairs)?;
         notices.extend(repairs.notices(&origin));
         Ok(numbers)
     };
@@ -236,25 +300,13 @@ fn taught_rows_are_scored(stacked: &Numbers, supervision: &Supervision) -> bool 
         && (labelled..stacked.nrows()).any(|row| unseen.remove(&cells(row)) && unseen.is_empty())
 }
 
-/// An svmlight source states neither how many features there are nor whether they count from 0 or from 1.
-fn settle_width(fields: &mut Vec<Field>, source: &Table, target: &Table) {
-    let from_zero =
-        cells::uses_first_column(source) || (target.open_ended && cells::uses_first_column(target));
-    if let Some(first) = fields.first_mut().filter(|_| !from_zero) {
-        first.role = Role::Unused;
-    }
-    if target.open_ended || (from_zero && target.columns.is_empty()) {
-        fields
-            .resize(fields.len().max(target.numbers.ncols()), Field { name: None, role: Role::Number(0.0) });
-    }
-}
-
 /// The source's columns among `names`, each of which one of the tables must have.
 fn ignored_columns(source: &Table, target: &Table, names: &[String]) -> Result<Vec<usize>> {
-    let unknown = |name: &&String| cells::find(source, name).or(cells::find(target, name)).is_none();
+    let unknown =
+        |name: &&String| [source, target].iter().all(|table| cells::find_all(table, name).is_empty());
     match names.iter().find(unknown) {
         Some(name) => Err(no_such_column(source, name)),
-        None => Ok(names.iter().filter_map(|name| cells::find(source, name)).collect()),
+        None => Ok(names.iter().flat_map(|name| cells::find_all(source, name)).collect()),
     }
 }
 

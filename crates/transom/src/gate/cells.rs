@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use transom_core::table::{Labels, Samples, Table};
 use transom_core::{Error, Result, did_you_mean};
-use transom_linalg::Numbers;
+use transom_io::Amounts;
+pub use transom_io::{column_labels as labels, column_values as values};
 
 pub fn has_header(table: &Table) -> bool {
     name(table, 0).is_some()
@@ -40,8 +41,29 @@ pub fn find(table: &Table, wanted: &str) -> Option<usize> {
         _ => wanted.parse().ok(),
     };
     let by_number = number.filter(|number| (1..=width).contains(number)).map(|number| number - 1);
-    let respelled = || names(table).position(|name| Labels::loose_key(name) == Labels::loose_key(wanted));
-    names(table).position(|name| name == wanted).or(by_number).or_else(respelled)
+    names(table).position(|name| name == wanted).or(by_number).or_else(|| find_name(table, wanted))
+}
+
+/// The column of this name, in any case if none has it exactly.
+pub fn find_name(table: &Table, wanted: &str) -> Option<usize> {
+    let key = Labels::loose_key(wanted);
+    names(table)
+        .position(|name| name == wanted)
+        .or_else(|| names(table).position(|name| Labels::loose_key(name) == key))
+}
+
+/// As [`find`], and also the columns that a list or a record of that name became, such as `name[0]` and `name.part`.
+pub fn find_all(table: &Table, wanted: &str) -> Vec<usize> {
+    let named = |test: &dyn Fn(&str) -> bool| -> Vec<usize> {
+        names(table)
+            .enumerate()
+            .filter(|(_, name)| name.strip_prefix(wanted).is_some_and(test))
+            .map(|(j, _)| j)
+            .collect()
+    };
+    let mut found = named(&str::is_empty);
+    found.extend(find(table, wanted).filter(|_| found.is_empty()));
+    if found.is_empty() { named(&|rest| rest.starts_with(['[', '.'])) } else { found }
 }
 
 pub fn no_such_column(table: &Table, name: &str) -> Error {
@@ -67,42 +89,32 @@ pub fn require_samples(table: &Table, source: Samples) -> Result<()> {
     }
 }
 
-/// A column's numbers, or its indices into [`levels`]. Missing cells are NaN.
-pub fn values(table: &Table, column: usize) -> Box<dyn Iterator<Item = f64> + '_> {
-    match &table.numbers {
-        Numbers::Dense(matrix) => Box::new(matrix.column(column).into_iter().copied()),
-        Numbers::Sparse(matrix) => Box::new((0..matrix.nrows()).map(move |row| {
-            matrix.row(row).find(|&(index, _)| index == column).map_or(0.0, |(_, value)| value)
-        })),
-    }
-}
-
 pub fn is_empty(table: &Table, column: usize) -> bool {
     values(table, column).all(f64::is_nan)
 }
 
-/// Whether index 0 occurs in an svmlight file, which shows that it counts from 0.
-pub fn uses_first_column(table: &Table) -> bool {
-    table.numbers.ncols() > 0 && values(table, 0).any(|value| value != 0.0)
+/// Whether text such as `NA` or `-` stands for no value.
+pub fn is_marker(text: &str) -> bool {
+    transom_io::is_missing_number(text.as_bytes())
 }
 
-/// A column's cells as labels, spelled as in the file.
-pub fn labels(table: &Table, column: usize) -> Labels {
-    if let Some(levels) = levels(table, column) {
-        let distinct = Labels::from_text(levels.iter().map(Some));
-        let code = |level: f64| if level.is_nan() { None } else { distinct.codes[level as usize] };
-        return Labels { codes: values(table, column).map(code).collect(), names: distinct.names };
+/// What a cell says if it is taken for a truth value.
+pub fn truth(text: &str) -> Option<bool> {
+    match Labels::loose_key(text).as_str() {
+        "1" | "true" | "yes" | "t" | "y" => Some(true),
+        "0" | "false" | "no" | "f" | "n" => Some(false),
+        _ => None,
     }
-    let mut labels = Labels::from_numbers(values(table, column));
-    let spellings = table.columns.get(column).map_or(&[][..], |column| &column.spellings);
-    let spelled: HashMap<String, &String> =
-        spellings.iter().map(|(value, text)| (Labels::key(&value.to_string()), text)).collect();
-    for name in &mut labels.names {
-        if let Some(text) = spelled.get(&Labels::key(name)) {
-            name.clone_from(text);
-        }
-    }
-    labels
+}
+
+/// 1 and 0, if the cells are `True` and `False`, perhaps among those digits. `yes` and `no` stay words.
+pub fn truth_values(cells: &[String]) -> Option<Amounts> {
+    let value = |cell: &String| match Labels::loose_key(cell).as_str() {
+        "1" | "true" => Some(1.0),
+        "0" | "false" => Some(0.0),
+        _ => None,
+    };
+    Some(Amounts { values: cells.iter().map(value).collect::<Option<_>>()?, unit: None })
 }
 
 /// Up to five items with commas between, and the count of the rest.
@@ -120,19 +132,29 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-/// Finds a label or a level among known ones: by its [`Labels::key`], and failing that in any case.
+/// Finds a label or a level among known ones: as it is spelled, as a number, in any case, or as a truth value.
 pub struct Lookup {
+    strict: HashMap<(String, (usize, usize)), usize>,
     exact: HashMap<String, usize>,
     folded: HashMap<String, usize>,
+    /// Empty unless all that is known is a truth value.
+    truths: HashMap<bool, usize>,
 }
 
 impl Lookup {
     pub fn new(known: &[String]) -> Self {
         // In reverse, so that the first of equals stays.
-        let keyed = |key: fn(&str) -> String| {
-            known.iter().enumerate().rev().map(|(index, name)| (key(name), index)).collect()
-        };
-        Self { exact: keyed(Labels::key), folded: keyed(Labels::loose_key) }
+        let places = || known.iter().enumerate().rev();
+        let keyed = |key: fn(&str) -> String| places().map(|(index, name)| (key(name), index)).collect();
+        Self {
+            strict: places().map(|(index, name)| (Labels::strict_key(name), index)).collect(),
+            exact: keyed(Labels::key),
+            folded: keyed(Labels::loose_key),
+            truths: places()
+                .map(|(index, name)| Some((truth(name)?, index)))
+                .collect::<Option<_>>()
+                .unwrap_or_default(),
+        }
     }
 
     /// Each row's index into `classes`, to which the labels that it lacks are added.
@@ -150,6 +172,10 @@ impl Lookup {
     }
 
     pub fn get(&self, name: &str) -> Option<usize> {
-        self.exact.get(&Labels::key(name)).or_else(|| self.folded.get(&Labels::loose_key(name))).copied()
+        let key = Labels::strict_key(name);
+        (self.strict.get(&key).or_else(|| self.exact.get(&key.0)))
+            .or_else(|| self.folded.get(&Labels::loose_key(name)))
+            .or_else(|| self.truths.get(&truth(name)?))
+            .copied()
     }
 }

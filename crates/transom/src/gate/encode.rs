@@ -8,10 +8,11 @@ use transom_core::table::Table;
 use transom_core::{Error, Result};
 use transom_linalg::{Csr, Numbers, rows};
 
-use super::cells::{self, Lookup};
+use super::cells;
 use super::matching::Matching;
+use super::meaning::{Meaning, Meanings, unit_factor};
+use super::outcomes::Means;
 use super::schema::{Role, Schema};
-use super::survey;
 
 /// Counts of the cells that could not be taken as they were.
 #[derive(Debug, Default)]
@@ -42,24 +43,16 @@ impl Repairs {
 
 /// How a column's cells become features.
 enum Rule {
+    /// Plain numbers, and what stands in for a missing one.
     Number {
         median: f64,
     },
-    /// Numbers kept as text: the value of each of the table's levels.
-    Parsed {
-        values: Vec<f64>,
+    /// As `Number`, times a factor.
+    Scaled {
         median: f64,
+        factor: f64,
     },
-    /// The schema's level for each of the table's.
-    Levels {
-        known: Vec<Option<usize>>,
-        usual: usize,
-    },
-    /// A category whose cells in this table all happen to be numbers.
-    NumericLevels {
-        known: Box<Lookup>,
-        usual: usize,
-    },
+    Spelled(Box<Meanings>),
 }
 
 struct Reading {
@@ -75,35 +68,40 @@ pub struct Encoder {
 }
 
 impl Encoder {
-    pub fn new(schema: &Schema, table: &Table, matching: &Matching) -> Result<Self> {
+    pub fn new(
+        schema: &Schema,
+        table: &Table,
+        matching: &Matching,
+        notices: &mut Vec<String>,
+    ) -> Result<Self> {
         let (mut readings, mut features) = (Vec::with_capacity(matching.columns.len()), 0);
         for (field, column) in schema.fields().iter().zip(&matching.columns) {
             let first_feature = features;
             features += field.role.features();
-            let Some(column) = *column else { continue };
+            let Some(column) = column.filter(|_| field.role.is_feature()) else { continue };
             let rule = match (&field.role, cells::levels(table, column)) {
-                (Role::Label | Role::Unused, _) => continue,
-                (&Role::Number(median), None) => Rule::Number { median },
-                (&Role::Number(median), Some(levels)) => {
-                    let parse = |(level, text): (usize, &String)| {
-                        let why = "the source holds numbers there";
-                        text.trim().parse().map_err(|_| survey::not_a_number(table, column, level, why))
-                    };
-                    Rule::Parsed {
-                        values: levels.iter().enumerate().map(parse).collect::<Result<_>>()?,
-                        median,
+                (&Role::Number(median), None) => {
+                    let unit = table.columns.get(column).and_then(|column| column.unit.as_deref());
+                    let values = || cells::values(table, column).collect();
+                    match unit_factor(field, median, unit, values, (table, column), notices)? {
+                        1.0 => Rule::Number { median },
+                        factor => Rule::Scaled { median, factor },
                     }
                 }
-                (&Role::Category { ref levels, usual }, own) => match (Lookup::new(levels), own) {
-                    (known, Some(own)) => {
-                        Rule::Levels { known: own.iter().map(|level| known.get(level)).collect(), usual }
-                    }
-                    (known, None) => Rule::NumericLevels { known: Box::new(known), usual },
-                },
+                _ => Rule::Spelled(Box::new(Meanings::new(field, table, column, notices)?)),
             };
             readings.push(Reading { column, first_feature, rule });
         }
         Ok(Self { readings, features })
+    }
+
+    /// For the source's own `rows`, which must not be encoded by their own labels.
+    pub fn cross_fit(&mut self, source: &Table, rows: &[usize], means: &[Means]) {
+        for means in means {
+            for reading in self.readings.iter_mut().filter(|reading| reading.column == means.column) {
+                reading.rule = Rule::Spelled(Box::new(Meanings::cross_fitted(means, source, rows)));
+            }
+        }
     }
 
     /// Whether every column of `numbers` is the feature in its place, so that finite cells need no change.
@@ -128,27 +126,21 @@ impl Encoder {
         copy.filter(Numbers::all_finite).map_or_else(|| self.encode(table, &Vec::from_iter(run), repairs), Ok)
     }
 
-    /// The features of the listed rows. A sparse table of numbers stays sparse.
+    /// The features of the listed rows. A sparse table stays sparse.
     fn encode(&self, table: &Table, rows: &[usize], repairs: &mut Repairs) -> Result<Numbers> {
         repairs.example = repairs.example.take().or_else(|| self.unknown_text(table));
         let repairs = &*repairs;
-        let dense = |matrix: transom_linalg::View, row_of: &(dyn Fn(usize) -> usize + Sync)| {
-            Numbers::Dense(rows::build((rows.len(), self.features), |index, out| {
-                let cells = matrix.row(row_of(index));
-                for reading in &self.readings {
-                    if let Some((feature, value)) = reading.read(cells[reading.column], repairs) {
-                        out[feature] = value;
-                    }
-                }
-            }))
-        };
-        let plain = self.readings.iter().all(|reading| matches!(reading.rule, Rule::Number { .. }));
         let features = match &table.numbers {
-            Numbers::Dense(matrix) => dense(matrix.view(), &|index| rows[index]),
-            Numbers::Sparse(matrix) if plain => Numbers::Sparse(self.sparse(matrix, rows, repairs)),
-            Numbers::Sparse(matrix) => {
-                dense(matrix.select(rows.iter().copied()).to_dense().view(), &|index| index)
+            Numbers::Dense(matrix) => {
+                Numbers::Dense(rows::build((rows.len(), self.features), |index, out| {
+                    let (row, cells) = (rows[index], matrix.row(rows[index]));
+                    for reading in &self.readings {
+                        reading
+                            .read(row, cells[reading.column], repairs, |feature, value| out[feature] = value);
+                    }
+                }))
             }
+            Numbers::Sparse(matrix) => Numbers::Sparse(self.sparse(matrix, rows, repairs)),
         };
         self.refuse_infinity(table, rows, &features)?;
         Ok(features)
@@ -156,19 +148,31 @@ impl Encoder {
 
     fn unknown_text(&self, table: &Table) -> Option<String> {
         self.readings.iter().find_map(|Reading { column, rule, .. }| {
-            let Rule::Levels { known, .. } = rule else { return None };
-            let text = &cells::levels(table, *column)?[known.iter().position(Option::is_none)?];
+            let Rule::Spelled(meanings) = rule else { return None };
+            let text = meanings.example.as_ref()?;
             Some(format!(", such as '{text}' in column {}", cells::title(table, *column)))
         })
     }
 
     fn sparse(&self, matrix: &Csr, rows: &[usize], repairs: &Repairs) -> Csr {
+        // A zero that is not stored is still a value of a text column.
+        let (spelled, plain): (Vec<_>, Vec<_>) =
+            self.readings.iter().partition(|reading| matches!(reading.rule, Rule::Spelled(_)));
         let mut of_column = vec![None; matrix.ncols()];
-        self.readings.iter().for_each(|reading| of_column[reading.column] = Some(reading));
-        let (mut out, mut entries) = (Csr::new(self.features), Vec::new());
+        plain.into_iter().for_each(|reading| of_column[reading.column] = Some(reading));
+        let (mut out, mut entries, mut cells) =
+            (Csr::new(self.features), Vec::new(), vec![0.0; matrix.ncols()]);
         for &row in rows {
-            let read = matrix.row(row).filter_map(|(column, cell)| of_column[column]?.read(cell, repairs));
-            entries.extend(read.map(|(feature, value)| (feature as u32, value)));
+            let mut set = |feature: usize, value: f64| entries.push((feature as u32, value));
+            for (column, cell) in matrix.row(row) {
+                match of_column[column] {
+                    Some(reading) => reading.read(row, cell, repairs, &mut set),
+                    None => cells[column] = cell,
+                }
+            }
+            spelled.iter().for_each(|reading| {
+                reading.read(row, std::mem::take(&mut cells[reading.column]), repairs, &mut set)
+            });
             entries.sort_unstable_by_key(|entry| entry.0);
             out.push_row(entries.drain(..));
         }
@@ -194,30 +198,30 @@ impl Encoder {
 }
 
 impl Reading {
-    /// The feature that a cell sets, and its value.
+    /// Hands `set` each feature that the `cell` in this `row` of the table sets, and its value.
     #[inline(always)]
-    fn read(&self, cell: f64, repairs: &Repairs) -> Option<(usize, f64)> {
-        let number = |value: f64, median: f64| {
-            if value.is_nan() {
+    fn read(&self, row: usize, cell: f64, repairs: &Repairs, mut set: impl FnMut(usize, f64)) {
+        let meanings = match self.rule {
+            Rule::Number { median } | Rule::Scaled { median, .. } if cell.is_nan() => {
                 repairs.missing.fetch_add(1, Relaxed);
+                return set(self.first_feature, median);
             }
-            Some((self.first_feature, if value.is_nan() { median } else { value }))
+            Rule::Number { .. } => return set(self.first_feature, cell),
+            Rule::Scaled { factor, .. } => return set(self.first_feature, cell * factor),
+            Rule::Spelled(ref meanings) => meanings,
         };
-        let level = match &self.rule {
-            Rule::Number { median } => return number(cell, *median),
-            Rule::Parsed { values, median } => {
-                return number(if cell.is_nan() { cell } else { values[cell as usize] }, *median);
+        let code = meanings.codes.as_ref().map_or(cell, |codes| codes[row]);
+        let entries = match if code.is_nan() { &Meaning::Missing } else { &meanings.of_cell[code as usize] } {
+            Meaning::Known(entries) => entries,
+            Meaning::Missing => {
+                repairs.missing.fetch_add(usize::from(!meanings.fill.is_empty()), Relaxed);
+                &meanings.fill
             }
-            Rule::Levels { usual, .. } | Rule::NumericLevels { usual, .. } if cell.is_nan() => {
-                repairs.missing.fetch_add(1, Relaxed);
-                Some(*usual)
+            Meaning::Unknown => {
+                repairs.unknown.fetch_add(1, Relaxed);
+                return;
             }
-            Rule::Levels { known, .. } => known[cell as usize],
-            Rule::NumericLevels { known, .. } => known.get(&cell.to_string()),
         };
-        if level.is_none() {
-            repairs.unknown.fetch_add(1, Relaxed);
-        }
-        level.map(|level| (self.first_feature + level, 1.0))
+        entries.iter().for_each(|&(feature, value)| set(self.first_feature + feature, value));
     }
 }

@@ -2,32 +2,23 @@
 
 use std::collections::HashSet;
 
-use transom_core::table::{Labels, Table};
+use transom_core::table::{Declared, Labels, Table};
 use transom_core::{Error, Result, Task};
+use transom_linalg::Numbers;
 
 use super::cells::{self, no_such_column};
 use super::choices::ColumnChoices;
 use super::{response, survey};
 
-const USUAL_NAMES: [&str; 10] = [
-    "label",
-    "labels",
-    "class",
-    "classes",
-    "class_label",
-    "classlabel",
-    "target",
-    "category",
-    "outcome",
-    "y",
-];
+/// Looking down every column of a sparse table with more than these would take too long.
+const MOST_SPARSE_CANDIDATES: usize = 256;
 
 /// Whether the column has a name that label columns usually have. Beside `x` or `z`, `y` is a coordinate.
 pub fn has_usual_name(table: &Table, column: usize) -> bool {
     let is = |name: &str, other: &str| name.eq_ignore_ascii_case(other);
     cells::name(table, column).is_some_and(|name| {
         let coordinate = is(name, "y") && cells::names(table).any(|other| is(other, "x") || is(other, "z"));
-        !coordinate && USUAL_NAMES.iter().any(|usual| is(name, usual))
+        !coordinate && transom_io::is_label_name(name)
     })
 }
 
@@ -43,12 +34,11 @@ pub fn find(
         (Some(name), _) => cells::find(source, name).ok_or_else(|| no_such_column(source, name))?,
         (None, Some(labels)) => return Ok((None, labels.clone())),
         (None, None) if source.columns.is_empty() => {
-            let fault =
-                "there are no labels; name their array, as in file.npz:X,y, or their column with --label";
+            let fault = "there are no labels; name their array, as in file.npz:X,y, their column with --label, or their file with --source-labels";
             return Err(Error::input(fault).at(&source.origin));
         }
         (None, None) => {
-            let open = |column: &usize| !ignored.contains(column) && !survey::is_index(source, *column);
+            let open = |column: &usize| !ignored.contains(column) && may_be_label(source, *column);
             let columns: Vec<usize> = (0..source.columns.len()).filter(open).collect();
             let evident = if cells::has_header(source) { by_name } else { by_position };
             let plausible = if choices.task == Some(Task::Values) { holds_numbers } else { holds_classes };
@@ -62,6 +52,17 @@ pub fn find(
         }
     };
     Ok((Some(column), cells::labels(source, column)))
+}
+
+/// An index is no label, but what a file keeps beside its features may be.
+fn may_be_label(source: &Table, column: usize) -> bool {
+    let is_vast =
+        matches!(source.numbers, Numbers::Sparse(_)) && source.columns.len() > MOST_SPARSE_CANDIDATES;
+    match source.columns[column].declared {
+        Declared::Annotation => has_usual_name(source, column) || holds_classes(source, column),
+        Declared::Nothing if is_vast && column + 1 < source.columns.len() => has_usual_name(source, column),
+        _ => !survey::is_index(source, column),
+    }
 }
 
 /// The column with a usual name, or the one that only the source fills.
@@ -83,6 +84,13 @@ fn by_name(source: &Table, target: &Table, columns: &[usize], plausible: Plausib
     }
     match (&usual[..], &own[..], &own_labels[..]) {
         ([column], _, []) | ([], [column], _) | ([], _, [column]) => Ok(*column),
+        // Weka takes the last attribute.
+        ([], [], _)
+            if source.columns.last().is_some_and(|last| last.declared == Declared::Category)
+                && columns.last() == Some(&(source.columns.len() - 1)) =>
+        {
+            Ok(source.columns.len() - 1)
+        }
         ([], [], _) => Err(unclear(source, &among(&|column| plausible(source, column)))),
         (_, _, []) => {
             Err(unclear(source, &among(&|column| usual.contains(&column) || own.contains(&column))))

@@ -2,11 +2,11 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use transom_core::table::{Labels, Table};
+use transom_core::table::{Declared, Labels, Table};
 use transom_core::{Error, Result};
 
 use super::schema::{Field, Role, Schema};
-use super::{cells, label, survey};
+use super::{bases, cells, empty, label, survey};
 
 /// Where a table keeps each column of the schema.
 #[derive(Debug, Clone)]
@@ -18,6 +18,11 @@ pub struct Matching {
 }
 
 impl Schema {
+    /// The rows of a table, from 0, in which every feature is missing.
+    pub fn empty_rows(&self, table: &Table) -> Result<Vec<usize>> {
+        Ok(Matching::new(self, table, &[], &mut Vec::new())?.empty_rows(self, table))
+    }
+
     /// The labels in a table of new rows, if it has a place for them.
     pub fn labels_in(&self, table: &Table) -> Result<Option<Labels>> {
         Ok(Matching::new(self, table, &[], &mut Vec::new())?.labels(table))
@@ -51,7 +56,13 @@ impl Matching {
 
     /// The table's labels, if it has a place for them.
     pub fn labels(&self, table: &Table) -> Option<Labels> {
-        self.label.map(|column| cells::labels(table, column)).or_else(|| table.labels.clone())
+        // Labels beside named columns come from a file that the user has given for them.
+        let column = self.label.filter(|_| table.labels.is_none() || table.columns.is_empty());
+        column.map(|column| cells::labels(table, column)).or_else(|| table.labels.clone())
+    }
+
+    pub fn empty_rows(&self, schema: &Schema, table: &Table) -> Vec<usize> {
+        empty::empty_rows(table, schema.fields(), self.columns.iter().copied())
     }
 
     /// Deals `columns` to the fields that are `present`.
@@ -113,17 +124,21 @@ impl Matching {
 
     /// For svmlight, whose last features may never occur.
     fn by_index(schema: &Schema, table: &Table, notice: &mut dyn FnMut(String)) -> Result<Self> {
-        let (width, features) = (table.numbers.ncols(), schema.features());
+        let width = table.numbers.ncols();
+        let features = schema.fields().iter().filter(|field| field.role.is_feature()).count();
         if schema.open_ended {
-            if width > schema.fields().len() {
+            let shift = bases::shift_of_new(schema, table);
+            bases::notice(shift).into_iter().for_each(&mut *notice);
+            if width.saturating_add_signed(-shift) > schema.fields().len() {
                 notice(format!(
                     "left out indices past {}, which the model never saw",
                     schema.fields().len() - 1
                 ));
             }
-            return Ok(Self::of_source(schema, table));
+            let own = |field: usize| field.checked_add_signed(shift).filter(|&column| column < width);
+            return Ok(Self::with_label(schema, (0..schema.fields().len()).map(own).collect()));
         }
-        let first = usize::from(!cells::uses_first_column(table));
+        let first = usize::from(!bases::uses_first_column(table));
         if width > first + features {
             return Err(Error::input(format!(
                 "it has {} features, but the source has {features}",
@@ -218,5 +233,7 @@ fn deal_by_name(
 
 fn is_ignored(table: &Table, column: usize, ignored: &[String]) -> bool {
     let name = cells::name(table, column).map(Labels::loose_key);
-    ignored.iter().any(|own| name == Some(Labels::loose_key(own)))
+    let is_annotation =
+        table.columns[column].declared == Declared::Annotation && !label::has_usual_name(table, column);
+    is_annotation || ignored.iter().any(|own| name == Some(Labels::loose_key(own)))
 }

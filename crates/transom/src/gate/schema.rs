@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 use transom_core::table::{Samples, Table};
 use transom_core::{Domain, Feature, Result, Task, photo, require};
-use transom_io::{Hint, KnownColumn};
+use transom_io::{DateOrder, Hint, KnownColumn};
+
+use super::times::Cycle;
 
 /// The source's columns, what each became, and the classes. Part of the model file format.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -16,9 +18,12 @@ pub struct Schema {
     pub(super) classes: Vec<String>,
     /// The source's format does not state its width, so later tables may have further columns.
     pub(super) open_ended: bool,
-    /// The source's rows that were left out for want of a label or of weight, from 0 and in rising order.
+    /// The source's rows that were left out for want of a label, of weight or of features, from 0 and in rising order.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) unlabelled: Vec<usize>,
+    /// What an svmlight target's indices were more than the source's.
+    #[serde(default)]
+    pub(super) target_shift: isize,
 }
 
 /// One column of the source.
@@ -27,6 +32,9 @@ pub struct Field {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
     pub role: Role,
+    /// What stood beside its numbers, such as `%` or `$`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unit: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -39,6 +47,20 @@ pub enum Role {
         levels: Vec<String>,
         usual: usize,
     },
+    /// Text with many values. `means` holds, level after level, how far the labels of its rows lie from the overall mean:
+    /// a feature for the share of each of `classes`, or one for values.
+    Means {
+        levels: Vec<String>,
+        classes: Vec<String>,
+        means: Vec<f64>,
+    },
+    /// Free text. Each of these words is a feature, which counts it.
+    Words(Vec<String>),
+    /// Dates or times. Each cycle is a sine and a cosine. `order` is how the source wrote `01/02/2024`, if it did.
+    Time {
+        cycles: Vec<Cycle>,
+        order: Option<DateOrder>,
+    },
     Label,
     /// An index, an id, or a column that the user left out.
     Unused,
@@ -50,15 +72,22 @@ impl Role {
         match self {
             Self::Number(_) => 1,
             Self::Category { levels, .. } => levels.len(),
+            Self::Means { classes, .. } => classes.len().max(1),
+            Self::Words(words) => words.len(),
+            Self::Time { cycles, .. } => 2 * cycles.len(),
             Self::Label | Self::Unused => 0,
         }
+    }
+
+    pub(super) fn is_feature(&self) -> bool {
+        !matches!(self, Self::Label | Self::Unused)
     }
 }
 
 impl Schema {
     pub(super) fn new(fields: Vec<Field>, task: Task, classes: Vec<String>, source: &Table) -> Self {
         let Table { samples, open_ended, .. } = *source;
-        Self { fields, task, samples, classes, open_ended, unlabelled: Vec::new() }
+        Self { fields, task, samples, classes, open_ended, unlabelled: Vec::new(), target_shift: 0 }
     }
 
     pub fn task(&self) -> Task {
@@ -85,7 +114,7 @@ impl Schema {
         self.fields.iter().map(|field| field.role.features()).sum()
     }
 
-    /// The features before preprocessing: `name`, `name=level`, or `x7` for an unnamed seventh column.
+    /// The features before preprocessing: `name`, `name=level`, `name:word`, `name:hour_sin`, `name:share_of_class`, or `x7` for an unnamed seventh column.
     pub fn feature_names(&self) -> Vec<String> {
         self.feature_list().into_iter().map(|feature| feature.name).collect()
     }
@@ -94,8 +123,19 @@ impl Schema {
         let mut features = Vec::new();
         for (index, field) in self.fields.iter().enumerate() {
             let name = field.name.clone().unwrap_or_else(|| format!("x{}", index + 1));
+            let part = |part: &str| Feature { name: format!("{name}:{part}"), category: None };
             match &field.role {
                 Role::Number(_) => features.push(Feature { name, category: None }),
+                Role::Means { classes, .. } if classes.is_empty() => features.push(part("mean_label")),
+                Role::Means { classes, .. } => {
+                    features.extend(classes.iter().map(|class| part(&format!("share_of_{class}"))))
+                }
+                Role::Words(words) => features.extend(words.iter().map(|word| part(word))),
+                Role::Time { cycles, .. } => {
+                    features.extend(cycles.iter().flat_map(|cycle| {
+                        ["sin", "cos"].map(|wave| part(&format!("{}_{wave}", cycle.name())))
+                    }));
+                }
                 Role::Category { levels, .. } => {
                     let indicator =
                         |level| Feature { name: format!("{name}={level}"), category: Some(index) };
@@ -131,7 +171,7 @@ impl Schema {
     /// For reading a file of new rows the way the source was read.
     pub fn hint(&self, domain: Domain) -> Hint {
         let is_text = |role: &Role| match role {
-            Role::Category { .. } => true,
+            Role::Category { .. } | Role::Means { .. } | Role::Words(_) | Role::Time { .. } => true,
             Role::Label => self.classes.iter().any(|class| class.parse::<f64>().is_err()),
             Role::Number(_) | Role::Unused => false,
         };
@@ -145,8 +185,11 @@ impl Schema {
         }
     }
 
-    pub(crate) fn has_categories(&self) -> bool {
-        self.fields.iter().any(|field| matches!(field.role, Role::Category { .. }))
+    /// Whether the features are of several kinds, or of a kind that only tables have. Words alone are counts.
+    pub(crate) fn is_mixed(&self) -> bool {
+        let has = |test: fn(&Role) -> bool| self.fields.iter().any(|field| test(&field.role));
+        has(|role| matches!(role, Role::Category { .. } | Role::Means { .. } | Role::Time { .. }))
+            || has(|role| matches!(role, Role::Words(_))) && has(|role| matches!(role, Role::Number(_)))
     }
 
     /// Checks a loaded schema.
@@ -154,6 +197,11 @@ impl Schema {
         let sound = |field: &Field| match &field.role {
             Role::Number(median) => median.is_finite(),
             Role::Category { levels, usual } => *usual < levels.len(),
+            Role::Means { levels, means, .. } => {
+                means.len() == levels.len() * field.role.features()
+                    && means.iter().all(|mean| mean.is_finite())
+            }
+            Role::Words(_) | Role::Time { .. } => field.role.features() > 0,
             Role::Label | Role::Unused => true,
         };
         require(self.features() > 0 && self.fields.iter().all(sound), "the list of columns")?;

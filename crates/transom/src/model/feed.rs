@@ -9,7 +9,7 @@ use transom_linalg::{Matrix, rows};
 use super::parts::Model;
 use super::predictions::Predictions;
 use super::scoring::{BLOCK, Place, blocks};
-use crate::gate::{Encoder, Matching, Repairs};
+use crate::gate::{Encoder, Matching, Repairs, empty};
 
 impl Model {
     /// Takes one input in several tables, as from a file that is read in pieces.
@@ -48,6 +48,8 @@ pub struct Feed<'a> {
     origin: String,
     repairs: Repairs,
     probabilities: bool,
+    /// How many rows got no prediction.
+    empty_rows: usize,
 }
 
 impl<'a> Feed<'a> {
@@ -59,6 +61,7 @@ impl<'a> Feed<'a> {
             origin: String::new(),
             repairs: Repairs::default(),
             probabilities: false,
+            empty_rows: 0,
         }
     }
 
@@ -78,9 +81,11 @@ impl<'a> Feed<'a> {
     pub fn predict(&mut self, table: &Table) -> Result<Predictions> {
         let (model, domain) = (self.model, self.domain);
         let mut predictions = model.no_predictions(self.probabilities);
-        self.pass(Cow::Borrowed(table), domain, |rows, place| {
+        let empty_rows = self.pass(Cow::Borrowed(table), domain, |rows, place| {
             model.predict_block(rows.view(), domain, place, &mut predictions)
         })?;
+        self.empty_rows += empty_rows.len();
+        predictions.blank(empty_rows);
         Ok(predictions)
     }
 
@@ -127,17 +132,18 @@ impl<'a> Feed<'a> {
             .map_err(|error| Error::failed(format!("the model gave rows of different widths: {error}")))
     }
 
-    /// Encodes and preprocesses each block, and hands it to `take`.
+    /// Encodes and preprocesses each block, and hands it to `take`. Returns the rows that had to be filled whole.
     fn pass(
         &mut self,
         table: Cow<Table>,
         domain: Domain,
         mut take: impl FnMut(Matrix, Place) -> Result<()>,
-    ) -> Result<()> {
+    ) -> Result<Vec<usize>> {
         let (schema, mut notices) = (self.model.schema(), table.notices.clone());
         let matching = Matching::new(schema, &table, &[], &mut notices)?;
+        let encoder = Encoder::new(schema, &table, &matching, &mut notices);
         notices.into_iter().for_each(|notice| self.context.notice(notice));
-        let encoder = Encoder::new(schema, &table, &matching)?;
+        let (encoder, empty_rows) = (encoder?, matching.empty_rows(schema, &table));
         self.origin.clone_from(&table.origin);
         let (count, first) = (table.numbers.nrows(), table.rows_before);
         let mut deliver = |features, start: usize| {
@@ -152,7 +158,8 @@ impl<'a> Feed<'a> {
             table => blocks(count).try_for_each(|run| {
                 deliver(encoder.encode_run(&table, run.clone(), &mut self.repairs)?, run.start)
             }),
-        }
+        }?;
+        Ok(empty_rows)
     }
 }
 
@@ -160,6 +167,7 @@ impl Drop for Feed<'_> {
     fn drop(&mut self) {
         std::mem::take(&mut self.repairs)
             .notices(&self.origin)
+            .chain(empty::notice(&self.origin, self.empty_rows))
             .for_each(|notice| self.context.notice(notice));
     }
 }

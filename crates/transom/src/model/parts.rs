@@ -97,21 +97,24 @@ impl Model {
         self.record.rule.decision(self.classes())
     }
 
-    /// The label of each prediction.
+    /// The label of each prediction, which is empty for a row with nothing in it.
     pub fn labels<'a>(&'a self, predictions: &'a Predictions) -> impl Iterator<Item = &'a str> {
-        predictions.classes.iter().map(|&class| self.classes()[class].as_str())
+        let label = |(row, &class): (usize, &usize)| {
+            if predictions.is_empty_row(row) { "" } else { self.classes()[class].as_str() }
+        };
+        predictions.classes.iter().enumerate().map(label)
     }
 
     /// The names of the preprocessed features: the schema's, or `pc1`, `pc2`, … after a projection.
     pub fn feature_names(&self) -> Vec<String> {
-        let projection = self.preprocessor().stages().iter().rev().find_map(|stage| match stage {
-            Stage::Project(principal) => Some(principal.basis.ncols()),
-            _ => None,
-        });
-        match projection {
-            Some(count) => (1..=count).map(|index| format!("pc{index}")).collect(),
-            None => self.schema().feature_names(),
-        }
+        let renamed = |names: Vec<String>, stage: &Stage| match *stage {
+            Stage::Project(ref principal) => {
+                (1..=principal.basis.ncols()).map(|index| format!("pc{index}")).collect()
+            }
+            Stage::Signal { channels } => transom_signal::summary_names(names.len(), channels),
+            _ => names,
+        };
+        self.preprocessor().stages().iter().fold(self.schema().feature_names(), renamed)
     }
 
     /// What the fit found, in plain words.

@@ -21,6 +21,8 @@ pub struct Predictions {
     pub values: Vec<f64>,
     /// The root mean square error to expect of each value.
     pub errors: Vec<f64>,
+    /// The rows, from 0, in which every feature is missing. Their numbers are NaN, and their classes mean nothing.
+    pub empty: Vec<usize>,
 }
 
 impl Predictions {
@@ -32,6 +34,41 @@ impl Predictions {
     pub fn intervals(&self, coverage: Coverage) -> impl Iterator<Item = [f64; 2]> {
         let z = normal_half_width(coverage.0);
         self.values.iter().zip(&self.errors).map(move |(value, error)| [value - z * error, value + z * error])
+    }
+
+    pub fn is_empty_row(&self, row: usize) -> bool {
+        self.empty.binary_search(&row).is_ok()
+    }
+
+    /// Marks rows that it holds as empty.
+    pub(super) fn blank(&mut self, empty: Vec<usize>) {
+        for numbers in [&mut self.confidence, &mut self.values, &mut self.errors] {
+            let rows = if numbers.is_empty() { &[][..] } else { &empty };
+            rows.iter().for_each(|&row| numbers[row] = f64::NAN);
+        }
+        if let Some(chances) = &mut self.probabilities {
+            empty.iter().for_each(|&row| chances.row_mut(row).fill(f64::NAN));
+        }
+        self.empty = empty;
+    }
+
+    /// With more rows, which are empty and stand at these places.
+    pub(crate) fn with_empty_rows(&self, empty: Vec<usize>) -> Self {
+        fn spread<T: Copy>(own: &[T], empty: &[usize], gap: T) -> Vec<T> {
+            let (height, mut rest) = (if own.is_empty() { 0 } else { own.len() + empty.len() }, own.iter());
+            let item =
+                |row| empty.binary_search(&row).err().and_then(|_| rest.next().copied()).unwrap_or(gap);
+            (0..height).map(item).collect()
+        }
+        let [confidence, values, errors] =
+            [&self.confidence, &self.values, &self.errors].map(|own| spread(own, &empty, f64::NAN));
+        let probabilities = self.probabilities.as_ref().map(|chances| {
+            let own = spread(&Vec::from_iter((0..chances.nrows()).map(Some)), &empty, None);
+            Matrix::from_shape_fn((own.len(), chances.ncols()), |(i, j)| {
+                own[i].map_or(f64::NAN, |i| chances[(i, j)])
+            })
+        });
+        Self { classes: spread(&self.classes, &empty, 0), confidence, probabilities, values, errors, empty }
     }
 
     pub(super) fn extend(&mut self, outputs: View, task: Task, rule: &Rule) {
