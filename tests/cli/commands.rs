@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::sheet::{Sheet, pair};
-use crate::support::{Folder, each_method, in_repository, predictions, shallow_methods};
+use crate::support::{Folder, each_method, in_repository, plain_methods, predictions};
 
 #[test]
 fn the_json_summary_has_the_promised_fields() {
@@ -74,7 +74,7 @@ fn the_demo_compares_the_methods_and_shows_a_gain() {
         let line = printed.lines().find(|line| line.starts_with(&format!("{name} "))).expect(name);
         line.split_whitespace().find_map(|word| word.strip_suffix('%')?.parse::<f64>().ok()).expect(name)
     };
-    let adapting = shallow_methods().filter(|method| method.name != "1nn");
+    let adapting = plain_methods().filter(|method| method.name != "1nn");
     let best = adapting.map(|method| accuracy(method.name)).fold(0.0, f64::max);
     assert!(best > accuracy("no adaptation") + 5.0, "{printed}");
 }
@@ -86,6 +86,8 @@ fn the_demo_pair_is_written_but_replaces_nothing() {
     let run = folder.run(&format!("{} --method 1nn --out -", suggested.strip_prefix("transom").unwrap()));
     assert_eq!(predictions(&run.ok().stdout).len(), 1000);
     folder.run("demo --write pair").ok();
+    let penguins = "--source pair/penguins-adelie.csv --target pair/penguins-gentoo.csv --label body_mass_g";
+    assert!(folder.run(&format!("adapt {penguins} --method kmm")).ok().stdout.contains("taken as values"));
     folder.write("pair/uci-digits.csv", "mine");
     folder.run("demo --write pair").refused(&["uci-digits.csv"]);
     assert_eq!(folder.text("pair/uci-digits.csv"), "mine");

@@ -4,7 +4,7 @@ use transom::ndarray::Axis;
 use transom::{Matrix, Method};
 
 use crate::sheet::{Sheet, blobs, noise, pair};
-use crate::support::{Fit, Folder, each_method, each_method_with, each_of, has_setting, shallow_methods};
+use crate::support::{Fit, Folder, each_method, each_method_with, each_of, has_setting, plain_methods};
 
 fn folder_of(source: &Matrix, target: &Matrix) -> Folder {
     Folder::with(&Sheet::of(source), &Sheet::of(target))
@@ -172,7 +172,7 @@ fn fifty_thousand_rows_with_no_kernel_need_little_memory() {
     let folder = folder_of(&blobs(25_000, 10, 1), &(blobs(25_000, 10, 2) + 0.5));
     // A method with landmarks and no choice of kernel always has one.
     let linear = |method: &&Method| has_setting(method, "kernel") || !has_setting(method, "landmarks");
-    each_of(shallow_methods().filter(linear), |method| {
+    each_of(plain_methods().filter(linear), |method| {
         let arguments =
             format!("adapt --source source.csv --target target.csv --method {method} --out out.csv");
         let mut child = folder

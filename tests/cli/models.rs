@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::Path;
 
+use transom::Accepts;
+
 use crate::sheet::{Sheet, blobs, pair};
 use crate::support::{Folder, each_method, in_repository, predictions, shallow_methods};
 
@@ -91,8 +93,16 @@ fn a_damaged_or_newer_model_is_refused_by_name() {
 /// column and preprocessing stage, and one with `auto`'s other kind of predictor.
 fn stored_models() -> Vec<(String, String)> {
     let steps = "--method 1nn --ignore site --preprocess l1,sqrt,zscore,pca:4,damp-source,l2";
-    let plain = shallow_methods()
-        .map(|method| (method.name.into(), format!("--method {} --ignore site,sex", method.name)));
+    let plain = shallow_methods().flat_map(|method| {
+        let few = if method.needs_labelled_target { "--target-train few.csv" } else { "" };
+        let options = format!("--method {} --ignore site,sex {few}", method.name);
+        let values = (format!("{}-values", method.name), format!("{options} --task values"));
+        // One of each form that a model of values takes.
+        let has_own_form =
+            ["sa", "coral", "fimr", "di-pls", "augment", "kmm", "tradaboost"].contains(&method.name);
+        let classes = method.accepts(Accepts::Classes).then(|| (method.name.into(), options));
+        classes.into_iter().chain(has_own_form.then_some(values))
+    });
     let consensus = "--method auto --ignore site,sex --set omit=diagnosis";
     plain.chain([("every-stage".into(), steps.into()), ("auto-consensus".into(), consensus.into())]).collect()
 }
@@ -101,7 +111,9 @@ pub fn stored_pair() -> Folder {
     let (source, target) = pair();
     let richer =
         |sheet: &Sheet| sheet.with(6, "sex", |row| ["f", "m"][row % 2]).with(0, "site", |row| row % 4);
-    Folder::with(&richer(&source), &richer(&target).set(1, "mass", ""))
+    let folder = Folder::with(&richer(&source), &richer(&target).set(1, "mass", ""));
+    folder.write("few.csv", richer(&target).rows((0..45).step_by(4)).csv());
+    folder
 }
 
 #[test]
@@ -122,9 +134,13 @@ fn stored_models_still_predict_the_same() {
 /// The model must give for `rows` what the file `expected` holds.
 pub fn assert_predicts(folder: &Folder, model: &[u8], rows: &str, expected: &Path) {
     folder.write("stored.model", model);
-    let found = predictions(&folder.run(&format!("predict stored.model {rows}")).ok().stdout);
-    let stored = predictions(&fs::read_to_string(expected).unwrap());
-    let agree = |(a, b): (&(String, f64), &(String, f64))| a.0 == b.0 && (a.1 - b.1).abs() < 2e-4;
+    let found = folder.run(&format!("predict stored.model {rows}")).ok().stdout;
+    let [found, stored] =
+        [found, fs::read_to_string(expected).unwrap()].map(|csv| Sheet::parse(&csv).0.concat());
+    let agree = |(a, b): (&String, &String)| match (a.parse::<f64>(), b.parse::<f64>()) {
+        (Ok(a), Ok(b)) => (a - b).abs() < 2e-4,
+        _ => a == b,
+    };
     assert!(found.len() == stored.len() && found.iter().zip(&stored).all(agree), "{}", expected.display());
 }
 
@@ -135,8 +151,9 @@ fn store_missing_models() {
     for (name, options) in stored_models() {
         let model = in_repository(&format!("tests/models/{name}.model"));
         if !model.exists() {
-            let fit = folder.fit_files("source.csv", "target.csv", &format!("{options} --save m"));
-            fs::write(model.with_extension("csv"), fit.csv).unwrap();
+            let fit = folder
+                .run(&format!("adapt --source source.csv --target target.csv {options} --save m --out -"));
+            fs::write(model.with_extension("csv"), fit.ok().stdout).unwrap();
             fs::write(model, folder.bytes("m")).unwrap();
         }
     }

@@ -20,19 +20,25 @@ pub fn shallow_methods() -> impl Iterator<Item = &'static Method> {
     transom::methods().filter(|method| !transom::is_deep(method.name))
 }
 
-/// Runs `check` on the name of each shallow method for classes, and fails with the names of all that it panics on.
-pub fn each_method(check: impl Fn(&str)) {
-    each_accepting(Accepts::Classes, check);
+/// The shallow methods that take classes, and need no labelled target rows.
+pub fn plain_methods() -> impl Iterator<Item = &'static Method> {
+    shallow_methods().filter(|method| method.suits(&[Accepts::Classes]))
 }
 
-/// As [`each_method`], for those that accept this.
+/// Runs `check` on the name of each of the [`plain_methods`], and fails with the names of all that it panics on.
+pub fn each_method(check: impl Fn(&str)) {
+    each_of(plain_methods(), check);
+}
+
+/// As [`each_method`], for those that suit values, or classes with this.
 pub fn each_accepting(need: Accepts, check: impl Fn(&str)) {
-    each_of(shallow_methods().filter(|method| method.accepts(need)), check);
+    let task = if need == Accepts::Values { need } else { Accepts::Classes };
+    each_of(shallow_methods().filter(|method| method.suits(&[task, need])), check);
 }
 
 /// As [`each_method`], for those that have a setting of that name.
 pub fn each_method_with(setting: &str, check: impl Fn(&str)) {
-    each_of(shallow_methods().filter(|method| has_setting(method, setting)), check);
+    each_of(plain_methods().filter(|method| has_setting(method, setting)), check);
 }
 
 pub fn has_setting(method: &Method, name: &str) -> bool {

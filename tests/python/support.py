@@ -12,7 +12,14 @@ import transom
 
 ROOT = Path(__file__).resolve().parents[2]
 FILES = ROOT / "tests" / "files"
-SHALLOW = [name for name, estimator in transom.methods().items() if not estimator._method.deep]
+
+
+def plain(estimators: dict[str, Any]) -> list[str]:
+    """The names of those that are shallow, and need no labelled target rows."""
+    return [name for name, own in estimators.items() if not (own._method.deep or own._method.needs_labelled_target)]
+
+
+SHALLOW, REGRESSORS = plain(transom.methods()), plain(transom.regressors())
 
 every_method = pytest.mark.parametrize("method", SHALLOW)
 

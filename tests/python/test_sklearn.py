@@ -13,10 +13,12 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import check_estimator
-from support import SHALLOW, every_method, small
+from support import REGRESSORS, SHALLOW, every_method, small
 
 
-@pytest.mark.parametrize("estimator", [*map(transom.methods().get, SHALLOW), *transom.regressors().values()])
+@pytest.mark.parametrize(
+    "estimator", [*map(transom.methods().get, SHALLOW), *map(transom.regressors().get, REGRESSORS)]
+)
 def test_estimator_checks(estimator: type) -> None:
     with sklearn.config_context(enable_metadata_routing=False):
         results = check_estimator(estimator(), on_fail=None, on_skip=None)

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 import transom
 from numpy.testing import assert_allclose, assert_array_equal
-from support import predictions, small
+from support import REGRESSORS, predictions, small
 
 
 def measured(rows: int, seed: int) -> tuple[pd.DataFrame, pd.Series]:
@@ -16,7 +16,7 @@ def measured(rows: int, seed: int) -> tuple[pd.DataFrame, pd.Series]:
     return X, (8 * X["a"] - 4 * X["b"] + rng.normal(size=rows)).round(3).rename("y")
 
 
-@pytest.mark.parametrize("method", transom.regressors())
+@pytest.mark.parametrize("method", REGRESSORS)
 def test_a_regressor_agrees_with_the_command_line(method: str, tmp_path: Path) -> None:
     (Xs, ys), (Xt, yt) = measured(200, 0), measured(80, 1)
     source, target, saved = tmp_path / "s.csv", tmp_path / "t.csv", tmp_path / "m"
@@ -44,6 +44,16 @@ def test_labelled_target_rows_bring_a_class() -> None:
         model.fit(Xs, ys, X_target=Xt, X_target_train=Xt)
     with pytest.raises(TypeError, match="X_traget"):
         model.fit(Xs, ys, X_traget=Xt)  # type: ignore[call-arg]
+
+
+@pytest.mark.parametrize("method", ["tradaboost", "augment"])
+def test_a_method_that_needs_labelled_target_rows_learns_from_them(method: str) -> None:
+    (Xs, ys), (Xt, yt) = measured(200, 0), measured(80, 1)
+    model = transom.regressors()[method]()
+    model.fit(Xs, ys, X_target=Xt[20:], X_target_train=Xt[:20], y_target_train=yt[:20] + 30)
+    assert model.score(Xt[20:], yt[20:] + 30) > 0.5
+    with pytest.raises(ValueError, match="needs labelled target rows"):
+        model.fit(Xs, ys, X_target=Xt)
 
 
 def test_weights_reach_the_engine() -> None:

@@ -72,6 +72,8 @@ pub struct Method {
     pub summary: &'static str,
     pub settings: &'static [Setting],
     pub accepts: &'static [Accepts],
+    /// Whether it cannot do without labelled target rows.
+    pub needs_labelled_target: bool,
     /// Whether the seed can change the result on data small enough to need no approximation.
     pub seeded: bool,
     /// The preprocessing used when the user names none.
@@ -93,6 +95,7 @@ impl Method {
             summary,
             settings: A::SETTINGS,
             accepts: &[Accepts::Classes],
+            needs_labelled_target: false,
             seeded: false,
             preprocess: preprocess::adapting,
             memory: |shape, settings| Ok(A::read(settings)?.memory(shape)),
@@ -103,6 +106,12 @@ impl Method {
 
     pub fn accepts(&self, need: Accepts) -> bool {
         self.accepts.contains(&need)
+    }
+
+    /// Whether it can be fitted to a problem that brings these things and no others.
+    pub fn suits(&self, brought: &[Accepts]) -> bool {
+        brought.iter().all(|&own| self.accepts(own))
+            && (!self.needs_labelled_target || brought.contains(&Accepts::LabelledTarget))
     }
 
     /// Checks `(name, value)` pairs against the declaration, and fills in the defaults.

@@ -18,7 +18,7 @@ const TRIMMED: usize = 200;
 /// Rows counted by their strongest rule. Part of the model file format.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Coverage {
-    /// Source rows by `[rule, class]`.
+    /// Source rows by `[rule, class]`. For values there is one column.
     pub source: Array2<u32>,
     /// Target rows by rule.
     pub target: Vec<u32>,
@@ -48,14 +48,14 @@ impl Coverage {
         let strongest = |sample: &Matrix| rows::argmax(rules.firing(sample.view()).view()).into_iter();
         let histogram = |feature| Histogram::new(feature, source.column(feature), target.column(feature));
         let mut coverage = Self {
-            source: Array2::zeros((rules.rules(), domains.classes())),
+            source: Array2::zeros((rules.rules(), domains.classes().max(1))),
             target: vec![0; rules.rules()],
             sampled: source.nrows() + target.nrows() < domains.shape().rows(),
             histograms: telling_features(rules).into_iter().map(histogram).collect(),
         };
-        strongest(&source)
-            .zip(picked)
-            .for_each(|(rule, row)| coverage.source[[rule, domains.labels()[row]]] += 1);
+        strongest(&source).zip(picked).for_each(|(rule, row)| {
+            coverage.source[[rule, domains.labels().get(row).copied().unwrap_or(0)]] += 1
+        });
         strongest(&target).for_each(|rule| coverage.target[rule] += 1);
         coverage
     }
@@ -65,7 +65,7 @@ impl Coverage {
         let sound = |histogram: &Histogram| {
             histogram.feature < rules.centers.ncols() && histogram.source.len() == histogram.target.len()
         };
-        self.source.dim() == (rules.rules(), classes)
+        self.source.dim() == (rules.rules(), classes.max(1))
             && self.target.len() == rules.rules()
             && self.histograms.iter().all(sound)
     }

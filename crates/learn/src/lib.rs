@@ -3,7 +3,9 @@
 //! Each learner is fitted once for each of the [`Folds`], so it comes with a score for every held-out row at no further
 //! cost. Those scores pick its strength of regularisation, calibrate it, and weigh it in the [`Ensemble`].
 
+mod affine;
 mod calibration;
+mod design;
 mod ensemble;
 mod examples;
 pub mod kernel;
@@ -13,6 +15,7 @@ mod scaling;
 pub mod trees;
 
 pub use calibration::Calibration;
+pub use design::Design;
 pub use ensemble::{Ensemble, Learner, Member};
 pub use examples::{Answers, Examples, Folds, Validated};
 pub use scaling::{Scaling, Spread};

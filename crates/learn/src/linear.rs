@@ -2,47 +2,45 @@
 
 use ndarray::{Axis, s};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 use transom_core::{Context, Result};
-use transom_linalg::{Lbfgs, Matrix, Vector, View, matmul, rows, simd};
+use transom_linalg::{Lbfgs, Matrix, Vector, matmul, rows, simd};
 
+pub use crate::affine::Linear;
 use crate::examples::{Answers, Examples, Validated};
 
 const STEPS: usize = 100;
 /// Penalties for logistic regression on features of about unit variance, strongest first.
 const LOGISTIC_PENALTIES: [f64; 5] = [300.0, 40.0, 5.0, 0.6, 0.08];
 
-/// `features · weights + intercepts`.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Linear {
-    pub weights: Matrix,
-    pub intercepts: Vector,
-}
-
-impl Linear {
-    pub fn scores(&self, features: View) -> Matrix {
-        matmul(features, self.weights.view()) + &self.intercepts
-    }
-
-    pub fn fits(&self, features: usize, outputs: usize) -> bool {
-        self.weights.dim() == (features, outputs) && self.intercepts.len() == outputs
-    }
-}
-
 /// Logistic regression for classes, whose scores are log odds, and ridge regression for values.
 /// The rows are finite, roughly centred, and on one scale.
 pub fn fit(examples: Examples, context: &Context) -> Result<Validated<Linear>> {
-    match examples.answers {
-        Answers::Classes { labels, count } => logistic(examples, labels, count, context),
-        Answers::Values(_) => least_squares(examples),
+    fit_with(examples, None, context)
+}
+
+/// As [`fit`], with this `penalty` on the squared weights in place of the one that suits the held-out rows.
+/// It is scikit-learn's `alpha` for ridge regression, and its `1 / C` for logistic regression.
+pub fn fit_with(examples: Examples, penalty: Option<f64>, context: &Context) -> Result<Validated<Linear>> {
+    match (examples.answers, penalty) {
+        (Answers::Classes { labels, count }, None) => {
+            logistic(examples, labels, count, &LOGISTIC_PENALTIES, context)
+        }
+        (Answers::Classes { labels, count }, Some(given)) => {
+            logistic(examples, labels, count, &[given], context)
+        }
+        (Answers::Values(_), None) => least_squares(examples),
+        (Answers::Values(_), Some(given)) => ridge(examples, &[given]),
     }
 }
 
 /// Ridge regression on the values, or on indicators of the classes.
 pub fn least_squares(examples: Examples) -> Result<Validated<Linear>> {
+    ridge(examples, &Vec::from_iter((-8..=7).rev().map(|power| 4f64.powi(power))))
+}
+
+fn ridge(examples: Examples, strengths: &[f64]) -> Result<Validated<Linear>> {
     let (count, width) = examples.rows.dim();
-    let strengths: Vec<f64> = (-8..=7).rev().map(|power| 4f64.powi(power)).collect();
-    crate::ridge::fit(examples, &Vec::from_iter(0..count), |rows| rows, Matrix::eye(width).view(), &strengths)
+    crate::ridge::fit(examples, &Vec::from_iter(0..count), |rows| rows, Matrix::eye(width).view(), strengths)
 }
 
 /// Weakens the penalty for as long as the held-out loss falls, and averages the folds' fits.
@@ -50,6 +48,7 @@ fn logistic(
     examples: Examples,
     labels: &[usize],
     classes: usize,
+    penalties: &[f64],
     context: &Context,
 ) -> Result<Validated<Linear>> {
     let folds = examples.folds;
@@ -59,7 +58,7 @@ fn logistic(
     let tests: Vec<Matrix> =
         (0..folds.count()).map(|fold| rows::select(examples.rows, &folds.testing(fold))).collect();
     let mut best: Option<(f64, Validated<Linear>)> = None;
-    for penalty in LOGISTIC_PENALTIES {
+    for &penalty in penalties {
         let models: Vec<Linear> =
             fits.par_iter_mut().map(|fit| fit.solve(penalty, context)).collect::<Result<_>>()?;
         let parts: Vec<Matrix> =

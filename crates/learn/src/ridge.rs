@@ -5,8 +5,8 @@ use rayon::prelude::*;
 use transom_core::Result;
 use transom_linalg::{Cholesky, Matrix, View, gram, rows};
 
+use crate::affine::Linear;
 use crate::examples::{Examples, Validated};
-use crate::linear::Linear;
 
 /// Rows whose features are held at once.
 const BLOCK: usize = 4096;

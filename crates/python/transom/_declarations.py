@@ -51,6 +51,7 @@ class Method:
         self.name: str = declared["name"]
         self.title: str = declared["title"]
         self.summary: str = declared["summary"]
+        self.needs_labelled_target: bool = declared["needs_labelled_target"]
         self.deep: bool = declared["deep"]
         self.accepts: list[str] = declared["accepts"]
         # The name of its class for each task. The first task that it takes has the plain title.

@@ -101,7 +101,37 @@ class PCA(Estimator):
     dim : int, default=30
         Dimensions of the shared space, at most the data's rank. From 1 to 100000.
     unit : Literal["auto", "yes", "no"], default="auto"
-        Scale projected rows to unit length; auto does, from 8 features and 2 dimensions up.
+        Scale projected rows to unit length; auto does for classes, from 8 features and 2 dimensions up.
+    search : Literal["auto", "exact"], default="auto"
+        Neighbour search; auto is approximate in a domain of more than 30000 rows.
+    preprocess : str | Sequence[str] | None, default=None
+        Steps in place of the method's default ones, such as "l1,zscore", "pca:50" or "none".
+    random_state : int | RandomState | None, default=0
+        The seed. The same one gives the same result.
+    n_jobs : int | None, default=None
+        Threads; by default, one per core. Results do not depend on it.
+    """
+
+    def __init__(
+        self,
+        *,
+        dim: int = 30,
+        unit: Literal["auto", "yes", "no"] = "auto",
+        search: Literal["auto", "exact"] = "auto",
+        preprocess: str | Sequence[str] | None = None,
+        random_state: int | RandomState | None = 0,
+        n_jobs: int | None = None,
+    ) -> None: ...
+
+class PCARegressor(Regressor):
+    """Principal components of the two domains pooled.
+
+    Parameters
+    ----------
+    dim : int, default=30
+        Dimensions of the shared space, at most the data's rank. From 1 to 100000.
+    unit : Literal["auto", "yes", "no"], default="auto"
+        Scale projected rows to unit length; auto does for classes, from 8 features and 2 dimensions up.
     search : Literal["auto", "exact"], default="auto"
         Neighbour search; auto is approximate in a domain of more than 30000 rows.
     preprocess : str | Sequence[str] | None, default=None
@@ -141,7 +171,51 @@ class TCA(Estimator):
         Rows behind the RBF kernel; auto takes all up to 4000, and else a Nystrom sample of at most 1000. From 1 to
         100000.
     unit : Literal["auto", "yes", "no"], default="auto"
-        Scale projected rows to unit length; auto does, from 8 features and 2 dimensions up.
+        Scale projected rows to unit length; auto does for classes, from 8 features and 2 dimensions up.
+    search : Literal["auto", "exact"], default="auto"
+        Neighbour search; auto is approximate in a domain of more than 30000 rows.
+    preprocess : str | Sequence[str] | None, default=None
+        Steps in place of the method's default ones, such as "l1,zscore", "pca:50" or "none".
+    random_state : int | RandomState | None, default=0
+        The seed. The same one gives the same result.
+    n_jobs : int | None, default=None
+        Threads; by default, one per core. Results do not depend on it.
+    """
+
+    def __init__(
+        self,
+        *,
+        dim: int = 100,
+        lambda_: float | Literal["auto"] = "auto",
+        kernel: Literal["primal", "linear", "rbf"] = "primal",
+        gamma: float | Literal["auto"] = "auto",
+        landmarks: int | Literal["auto"] = "auto",
+        unit: Literal["auto", "yes", "no"] = "auto",
+        search: Literal["auto", "exact"] = "auto",
+        preprocess: str | Sequence[str] | None = None,
+        random_state: int | RandomState | None = 0,
+        n_jobs: int | None = None,
+    ) -> None: ...
+
+class TCARegressor(Regressor):
+    """Transfer component analysis: a projection that brings the domains' means together.
+
+    Parameters
+    ----------
+    dim : int, default=100
+        Dimensions of the shared space, at most the data's rank. From 1 to 100000.
+    lambda_ : float | Literal["auto"], default="auto"
+        Regularisation; smaller adapts more strongly; auto is 0.1 on rows of unit length, and grows with longer
+        ones. From 1e-09 to 1e+09.
+    kernel : Literal["primal", "linear", "rbf"], default="primal"
+        The kernel, or primal for none.
+    gamma : float | Literal["auto"], default="auto"
+        RBF kernel exp(-gamma d^2); auto is 1 / mean squared distance. From 1e-12 to 1e+12.
+    landmarks : int | Literal["auto"], default="auto"
+        Rows behind the RBF kernel; auto takes all up to 4000, and else a Nystrom sample of at most 1000. From 1 to
+        100000.
+    unit : Literal["auto", "yes", "no"], default="auto"
+        Scale projected rows to unit length; auto does for classes, from 8 features and 2 dimensions up.
     search : Literal["auto", "exact"], default="auto"
         Neighbour search; auto is approximate in a domain of more than 30000 rows.
     preprocess : str | Sequence[str] | None, default=None
@@ -187,7 +261,7 @@ class JDA(Estimator):
         Rows behind the RBF kernel; auto takes all up to 4000, and else a Nystrom sample of at most 1000. From 1 to
         100000.
     unit : Literal["auto", "yes", "no"], default="auto"
-        Scale projected rows to unit length; auto does, from 8 features and 2 dimensions up.
+        Scale projected rows to unit length; auto does for classes, from 8 features and 2 dimensions up.
     search : Literal["auto", "exact"], default="auto"
         Neighbour search; auto is approximate in a domain of more than 30000 rows.
     preprocess : str | Sequence[str] | None, default=None
@@ -237,11 +311,69 @@ class FIMR(Estimator):
     conjunction : Literal["geometric", "product"], default="geometric"
         A rule's strength: the geometric mean of its memberships, or the paper's product.
     mmd : Literal["joint", "marginal", "conditional"], default="joint"
-        Which discrepancies to reduce.
+        Which discrepancies to reduce; values take marginal.
     rounds : int, default=10
         Most rounds of pseudo-labelling. From 1 to 1000.
     unit : Literal["auto", "yes", "no"], default="auto"
-        Scale projected rows to unit length; auto does, from 8 features and 2 dimensions up.
+        Scale projected rows to unit length; auto does for classes, from 8 features and 2 dimensions up.
+    search : Literal["auto", "exact"], default="auto"
+        Neighbour search; auto is approximate in a domain of more than 30000 rows.
+    preprocess : str | Sequence[str] | None, default=None
+        Steps in place of the method's default ones, such as "l1,zscore", "pca:50" or "none".
+    random_state : int | RandomState | None, default=0
+        The seed. The same one gives the same result.
+    n_jobs : int | None, default=None
+        Threads; by default, one per core. Results do not depend on it.
+    """
+
+    def __init__(
+        self,
+        *,
+        rules: int = 4,
+        dim: int = 40,
+        alpha: float | Literal["auto"] = "auto",
+        beta: float | Literal["auto"] = "auto",
+        neighbors: int = 5,
+        fuzzifier: float | Literal["auto"] = "auto",
+        width: float = 1.0,
+        conjunction: Literal["geometric", "product"] = "geometric",
+        mmd: Literal["joint", "marginal", "conditional"] = "joint",
+        rounds: int = 10,
+        unit: Literal["auto", "yes", "no"] = "auto",
+        search: Literal["auto", "exact"] = "auto",
+        preprocess: str | Sequence[str] | None = None,
+        random_state: int | RandomState | None = 0,
+        n_jobs: int | None = None,
+    ) -> None: ...
+
+class FIMRRegressor(Regressor):
+    """FIMR-FTL: readable fuzzy rules map both domains to a space where they match and keep their neighbours.
+
+    Parameters
+    ----------
+    rules : int, default=4
+        Number of fuzzy rules. From 1 to 200.
+    dim : int, default=40
+        Dimensions of the shared space, at most the data's rank. From 1 to 100000.
+    alpha : float | Literal["auto"], default="auto"
+        Weight of the discrepancy between the domains; auto is 10 over the rows' mean squared length, and at most
+        10. From 0 to 1e+09.
+    beta : float | Literal["auto"], default="auto"
+        Weight of the graph that keeps neighbours together; auto is a tenth of alpha's auto. From 0 to 1e+09.
+    neighbors : int, default=5
+        Neighbours of each row in the graph. From 1 to 1000.
+    fuzzifier : float | Literal["auto"], default="auto"
+        Softness of fuzzy c-means; auto keeps the rules apart. From 1.001 to 10.
+    width : float, default=1.0
+        Factor on the variance of each membership function. From 1e-06 to 1e+06.
+    conjunction : Literal["geometric", "product"], default="geometric"
+        A rule's strength: the geometric mean of its memberships, or the paper's product.
+    mmd : Literal["joint", "marginal", "conditional"], default="joint"
+        Which discrepancies to reduce; values take marginal.
+    rounds : int, default=10
+        Most rounds of pseudo-labelling. From 1 to 1000.
+    unit : Literal["auto", "yes", "no"], default="auto"
+        Scale projected rows to unit length; auto does for classes, from 8 features and 2 dimensions up.
     search : Literal["auto", "exact"], default="auto"
         Neighbour search; auto is approximate in a domain of more than 30000 rows.
     preprocess : str | Sequence[str] | None, default=None
@@ -280,7 +412,37 @@ class GFK(Estimator):
     dim : int, default=20
         Dimensions of the shared space, at most the data's rank. From 1 to 100000.
     unit : Literal["auto", "yes", "no"], default="auto"
-        Scale projected rows to unit length; auto does, from 8 features and 2 dimensions up.
+        Scale projected rows to unit length; auto does for classes, from 8 features and 2 dimensions up.
+    search : Literal["auto", "exact"], default="auto"
+        Neighbour search; auto is approximate in a domain of more than 30000 rows.
+    preprocess : str | Sequence[str] | None, default=None
+        Steps in place of the method's default ones, such as "l1,zscore", "pca:50" or "none".
+    random_state : int | RandomState | None, default=0
+        The seed. The same one gives the same result.
+    n_jobs : int | None, default=None
+        Threads; by default, one per core. Results do not depend on it.
+    """
+
+    def __init__(
+        self,
+        *,
+        dim: int = 20,
+        unit: Literal["auto", "yes", "no"] = "auto",
+        search: Literal["auto", "exact"] = "auto",
+        preprocess: str | Sequence[str] | None = None,
+        random_state: int | RandomState | None = 0,
+        n_jobs: int | None = None,
+    ) -> None: ...
+
+class GFKRegressor(Regressor):
+    """Geodesic flow kernel: averages over the subspaces between the source's and the target's.
+
+    Parameters
+    ----------
+    dim : int, default=20
+        Dimensions of the shared space, at most the data's rank. From 1 to 100000.
+    unit : Literal["auto", "yes", "no"], default="auto"
+        Scale projected rows to unit length; auto does for classes, from 8 features and 2 dimensions up.
     search : Literal["auto", "exact"], default="auto"
         Neighbour search; auto is approximate in a domain of more than 30000 rows.
     preprocess : str | Sequence[str] | None, default=None
@@ -314,7 +476,7 @@ class TSL(Estimator):
     rounds : int, default=20
         Steps of descent. From 1 to 1000.
     unit : Literal["auto", "yes", "no"], default="auto"
-        Scale projected rows to unit length; auto does, from 8 features and 2 dimensions up.
+        Scale projected rows to unit length; auto does for classes, from 8 features and 2 dimensions up.
     search : Literal["auto", "exact"], default="auto"
         Neighbour search; auto is approximate in a domain of more than 30000 rows.
     preprocess : str | Sequence[str] | None, default=None
@@ -357,7 +519,7 @@ class TJM(Estimator):
         Rows behind the RBF kernel; auto takes all up to 4000, and else a Nystrom sample of at most 1000. From 1 to
         100000.
     unit : Literal["auto", "yes", "no"], default="auto"
-        Scale projected rows to unit length; auto does, from 8 features and 2 dimensions up.
+        Scale projected rows to unit length; auto does for classes, from 8 features and 2 dimensions up.
     search : Literal["auto", "exact"], default="auto"
         Neighbour search; auto is approximate in a domain of more than 30000 rows.
     preprocess : str | Sequence[str] | None, default=None
@@ -392,7 +554,37 @@ class SA(Estimator):
     dim : int, default=30
         Dimensions of the shared space, at most the data's rank. From 1 to 100000.
     unit : Literal["auto", "yes", "no"], default="auto"
-        Scale projected rows to unit length; auto does, from 8 features and 2 dimensions up.
+        Scale projected rows to unit length; auto does for classes, from 8 features and 2 dimensions up.
+    search : Literal["auto", "exact"], default="auto"
+        Neighbour search; auto is approximate in a domain of more than 30000 rows.
+    preprocess : str | Sequence[str] | None, default=None
+        Steps in place of the method's default ones, such as "l1,zscore", "pca:50" or "none".
+    random_state : int | RandomState | None, default=0
+        The seed. The same one gives the same result.
+    n_jobs : int | None, default=None
+        Threads; by default, one per core. Results do not depend on it.
+    """
+
+    def __init__(
+        self,
+        *,
+        dim: int = 30,
+        unit: Literal["auto", "yes", "no"] = "auto",
+        search: Literal["auto", "exact"] = "auto",
+        preprocess: str | Sequence[str] | None = None,
+        random_state: int | RandomState | None = 0,
+        n_jobs: int | None = None,
+    ) -> None: ...
+
+class SARegressor(Regressor):
+    """Subspace alignment: turns the source's principal subspace towards the target's.
+
+    Parameters
+    ----------
+    dim : int, default=30
+        Dimensions of the shared space, at most the data's rank. From 1 to 100000.
+    unit : Literal["auto", "yes", "no"], default="auto"
+        Scale projected rows to unit length; auto does for classes, from 8 features and 2 dimensions up.
     search : Literal["auto", "exact"], default="auto"
         Neighbour search; auto is approximate in a domain of more than 30000 rows.
     preprocess : str | Sequence[str] | None, default=None
@@ -415,6 +607,33 @@ class SA(Estimator):
     ) -> None: ...
 
 class CORAL(Estimator):
+    """Correlation alignment: gives the source the target's mean and covariance.
+
+    Parameters
+    ----------
+    lambda_ : float, default=1.0
+        Added to each covariance's diagonal, in units of the mean variance. From 1e-09 to 1e+09.
+    search : Literal["auto", "exact"], default="auto"
+        Neighbour search; auto is approximate in a domain of more than 30000 rows.
+    preprocess : str | Sequence[str] | None, default=None
+        Steps in place of the method's default ones, such as "l1,zscore", "pca:50" or "none".
+    random_state : int | RandomState | None, default=0
+        The seed. The same one gives the same result.
+    n_jobs : int | None, default=None
+        Threads; by default, one per core. Results do not depend on it.
+    """
+
+    def __init__(
+        self,
+        *,
+        lambda_: float = 1.0,
+        search: Literal["auto", "exact"] = "auto",
+        preprocess: str | Sequence[str] | None = None,
+        random_state: int | RandomState | None = 0,
+        n_jobs: int | None = None,
+    ) -> None: ...
+
+class CORALRegressor(Regressor):
     """Correlation alignment: gives the source the target's mean and covariance.
 
     Parameters
@@ -466,7 +685,7 @@ class MEDA(Estimator):
         Rows behind the RBF kernel; auto takes all up to 4000, and else a Nystrom sample of at most 1000. From 1 to
         100000.
     unit : Literal["auto", "yes", "no"], default="auto"
-        Scale projected rows to unit length; auto does, from 8 features and 2 dimensions up.
+        Scale projected rows to unit length; auto does for classes, from 8 features and 2 dimensions up.
     search : Literal["auto", "exact"], default="auto"
         Neighbour search; auto is approximate in a domain of more than 30000 rows.
     preprocess : str | Sequence[str] | None, default=None
@@ -518,7 +737,7 @@ class CMMS(Estimator):
     rounds : int, default=10
         Most rounds of pseudo-labelling. From 1 to 1000.
     unit : Literal["auto", "yes", "no"], default="auto"
-        Scale projected rows to unit length; auto does, from 8 features and 2 dimensions up.
+        Scale projected rows to unit length; auto does for classes, from 8 features and 2 dimensions up.
     search : Literal["auto", "exact"], default="auto"
         Neighbour search; auto is approximate in a domain of more than 30000 rows.
     preprocess : str | Sequence[str] | None, default=None
@@ -542,6 +761,84 @@ class CMMS(Estimator):
         rounds: int = 10,
         unit: Literal["auto", "yes", "no"] = "auto",
         search: Literal["auto", "exact"] = "auto",
+        preprocess: str | Sequence[str] | None = None,
+        random_state: int | RandomState | None = 0,
+        n_jobs: int | None = None,
+    ) -> None: ...
+
+class DIPLS(Regressor):
+    """Domain-invariant PLS: a linear calibration for values that carries over to another instrument.
+
+    Parameters
+    ----------
+    components : int | Literal["auto"], default="auto"
+        Latent variables; auto is chosen on held-out rows. From 1 to 256.
+    lambda_ : float | Literal["auto"], default="auto"
+        Weight of the difference between the domains' covariances; 0 is plain PLS, and auto suits each component.
+        From 0 to 1e+18.
+    preprocess : str | Sequence[str] | None, default=None
+        Steps in place of the method's default ones, such as "l1,zscore", "pca:50" or "none".
+    random_state : int | RandomState | None, default=0
+        The seed. The same one gives the same result.
+    n_jobs : int | None, default=None
+        Threads; by default, one per core. Results do not depend on it.
+    """
+
+    def __init__(
+        self,
+        *,
+        components: int | Literal["auto"] = "auto",
+        lambda_: float | Literal["auto"] = "auto",
+        preprocess: str | Sequence[str] | None = None,
+        random_state: int | RandomState | None = 0,
+        n_jobs: int | None = None,
+    ) -> None: ...
+
+class FeatureAugmentation(Estimator):
+    """Feature augmentation: a shared linear model, which labelled target rows correct for their domain.
+
+    Parameters
+    ----------
+    penalty : float | Literal["auto"], default="auto"
+        Weight of the linear model's squared norm, in units of the features' mean variance; auto is chosen on held-
+        out rows. From 1e-09 to 1e+09.
+    preprocess : str | Sequence[str] | None, default=None
+        Steps in place of the method's default ones, such as "l1,zscore", "pca:50" or "none".
+    random_state : int | RandomState | None, default=0
+        The seed. The same one gives the same result.
+    n_jobs : int | None, default=None
+        Threads; by default, one per core. Results do not depend on it.
+    """
+
+    def __init__(
+        self,
+        *,
+        penalty: float | Literal["auto"] = "auto",
+        preprocess: str | Sequence[str] | None = None,
+        random_state: int | RandomState | None = 0,
+        n_jobs: int | None = None,
+    ) -> None: ...
+
+class FeatureAugmentationRegressor(Regressor):
+    """Feature augmentation: a shared linear model, which labelled target rows correct for their domain.
+
+    Parameters
+    ----------
+    penalty : float | Literal["auto"], default="auto"
+        Weight of the linear model's squared norm, in units of the features' mean variance; auto is chosen on held-
+        out rows. From 1e-09 to 1e+09.
+    preprocess : str | Sequence[str] | None, default=None
+        Steps in place of the method's default ones, such as "l1,zscore", "pca:50" or "none".
+    random_state : int | RandomState | None, default=0
+        The seed. The same one gives the same result.
+    n_jobs : int | None, default=None
+        Threads; by default, one per core. Results do not depend on it.
+    """
+
+    def __init__(
+        self,
+        *,
+        penalty: float | Literal["auto"] = "auto",
         preprocess: str | Sequence[str] | None = None,
         random_state: int | RandomState | None = 0,
         n_jobs: int | None = None,
@@ -632,6 +929,208 @@ class OTDA(Estimator):
         eta: float = 0.3,
         rounds: int = 500,
         sample: int = 3000,
+        preprocess: str | Sequence[str] | None = None,
+        random_state: int | RandomState | None = 0,
+        n_jobs: int | None = None,
+    ) -> None: ...
+
+class KMM(Estimator):
+    """Kernel mean matching: weighs the source's rows so that together they look like the target.
+
+    Parameters
+    ----------
+    gamma : float | Literal["auto"], default="auto"
+        RBF kernel exp(-gamma d^2); auto is 1 / mean squared distance. From 1e-12 to 1e+12.
+    bound : float, default=1000.0
+        The largest weight of a row. From 1.01 to 1e+06.
+    block : int, default=500
+        Most source rows that are matched together. From 4 to 100000.
+    learner : Literal["linear", "ensemble"], default="linear"
+        Logistic or ridge regression, or the ensemble of that, a kernel model and trees.
+    penalty : float | Literal["auto"], default="auto"
+        Weight of the linear model's squared norm, in units of the features' mean variance; auto is chosen on held-
+        out rows. From 1e-09 to 1e+09.
+    preprocess : str | Sequence[str] | None, default=None
+        Steps in place of the method's default ones, such as "l1,zscore", "pca:50" or "none".
+    random_state : int | RandomState | None, default=0
+        The seed. The same one gives the same result.
+    n_jobs : int | None, default=None
+        Threads; by default, one per core. Results do not depend on it.
+    """
+
+    def __init__(
+        self,
+        *,
+        gamma: float | Literal["auto"] = "auto",
+        bound: float = 1000.0,
+        block: int = 500,
+        learner: Literal["linear", "ensemble"] = "linear",
+        penalty: float | Literal["auto"] = "auto",
+        preprocess: str | Sequence[str] | None = None,
+        random_state: int | RandomState | None = 0,
+        n_jobs: int | None = None,
+    ) -> None: ...
+
+class KMMRegressor(Regressor):
+    """Kernel mean matching: weighs the source's rows so that together they look like the target.
+
+    Parameters
+    ----------
+    gamma : float | Literal["auto"], default="auto"
+        RBF kernel exp(-gamma d^2); auto is 1 / mean squared distance. From 1e-12 to 1e+12.
+    bound : float, default=1000.0
+        The largest weight of a row. From 1.01 to 1e+06.
+    block : int, default=500
+        Most source rows that are matched together. From 4 to 100000.
+    learner : Literal["linear", "ensemble"], default="linear"
+        Logistic or ridge regression, or the ensemble of that, a kernel model and trees.
+    penalty : float | Literal["auto"], default="auto"
+        Weight of the linear model's squared norm, in units of the features' mean variance; auto is chosen on held-
+        out rows. From 1e-09 to 1e+09.
+    preprocess : str | Sequence[str] | None, default=None
+        Steps in place of the method's default ones, such as "l1,zscore", "pca:50" or "none".
+    random_state : int | RandomState | None, default=0
+        The seed. The same one gives the same result.
+    n_jobs : int | None, default=None
+        Threads; by default, one per core. Results do not depend on it.
+    """
+
+    def __init__(
+        self,
+        *,
+        gamma: float | Literal["auto"] = "auto",
+        bound: float = 1000.0,
+        block: int = 500,
+        learner: Literal["linear", "ensemble"] = "linear",
+        penalty: float | Literal["auto"] = "auto",
+        preprocess: str | Sequence[str] | None = None,
+        random_state: int | RandomState | None = 0,
+        n_jobs: int | None = None,
+    ) -> None: ...
+
+class ULSIF(Estimator):
+    """uLSIF: weighs the source's rows by a least-squares estimate of the ratio of the domains' densities.
+
+    Parameters
+    ----------
+    gamma : float | Literal["auto"], default="auto"
+        RBF kernel exp(-gamma d^2); auto is chosen on held-out rows. From 1e-12 to 1e+12.
+    lambda_ : float | Literal["auto"], default="auto"
+        Regularisation of the ratio; auto is chosen on held-out rows. From 1e-09 to 1e+09.
+    centers : int, default=100
+        Target rows that carry a kernel. From 1 to 100000.
+    learner : Literal["linear", "ensemble"], default="linear"
+        Logistic or ridge regression, or the ensemble of that, a kernel model and trees.
+    penalty : float | Literal["auto"], default="auto"
+        Weight of the linear model's squared norm, in units of the features' mean variance; auto is chosen on held-
+        out rows. From 1e-09 to 1e+09.
+    preprocess : str | Sequence[str] | None, default=None
+        Steps in place of the method's default ones, such as "l1,zscore", "pca:50" or "none".
+    random_state : int | RandomState | None, default=0
+        The seed. The same one gives the same result.
+    n_jobs : int | None, default=None
+        Threads; by default, one per core. Results do not depend on it.
+    """
+
+    def __init__(
+        self,
+        *,
+        gamma: float | Literal["auto"] = "auto",
+        lambda_: float | Literal["auto"] = "auto",
+        centers: int = 100,
+        learner: Literal["linear", "ensemble"] = "linear",
+        penalty: float | Literal["auto"] = "auto",
+        preprocess: str | Sequence[str] | None = None,
+        random_state: int | RandomState | None = 0,
+        n_jobs: int | None = None,
+    ) -> None: ...
+
+class ULSIFRegressor(Regressor):
+    """uLSIF: weighs the source's rows by a least-squares estimate of the ratio of the domains' densities.
+
+    Parameters
+    ----------
+    gamma : float | Literal["auto"], default="auto"
+        RBF kernel exp(-gamma d^2); auto is chosen on held-out rows. From 1e-12 to 1e+12.
+    lambda_ : float | Literal["auto"], default="auto"
+        Regularisation of the ratio; auto is chosen on held-out rows. From 1e-09 to 1e+09.
+    centers : int, default=100
+        Target rows that carry a kernel. From 1 to 100000.
+    learner : Literal["linear", "ensemble"], default="linear"
+        Logistic or ridge regression, or the ensemble of that, a kernel model and trees.
+    penalty : float | Literal["auto"], default="auto"
+        Weight of the linear model's squared norm, in units of the features' mean variance; auto is chosen on held-
+        out rows. From 1e-09 to 1e+09.
+    preprocess : str | Sequence[str] | None, default=None
+        Steps in place of the method's default ones, such as "l1,zscore", "pca:50" or "none".
+    random_state : int | RandomState | None, default=0
+        The seed. The same one gives the same result.
+    n_jobs : int | None, default=None
+        Threads; by default, one per core. Results do not depend on it.
+    """
+
+    def __init__(
+        self,
+        *,
+        gamma: float | Literal["auto"] = "auto",
+        lambda_: float | Literal["auto"] = "auto",
+        centers: int = 100,
+        learner: Literal["linear", "ensemble"] = "linear",
+        penalty: float | Literal["auto"] = "auto",
+        preprocess: str | Sequence[str] | None = None,
+        random_state: int | RandomState | None = 0,
+        n_jobs: int | None = None,
+    ) -> None: ...
+
+class TrAdaBoost(Estimator):
+    """Boosting for transfer: weighs down the source's rows that disagree with labelled target rows.
+
+    Parameters
+    ----------
+    rounds : int, default=10
+        Rounds of boosting, of which the later half vote. From 1 to 1000.
+    penalty : float, default=1.0
+        Weight of each linear model's squared norm, in units of the features' mean variance. From 1e-09 to 1e+09.
+    preprocess : str | Sequence[str] | None, default=None
+        Steps in place of the method's default ones, such as "l1,zscore", "pca:50" or "none".
+    random_state : int | RandomState | None, default=0
+        The seed. The same one gives the same result.
+    n_jobs : int | None, default=None
+        Threads; by default, one per core. Results do not depend on it.
+    """
+
+    def __init__(
+        self,
+        *,
+        rounds: int = 10,
+        penalty: float = 1.0,
+        preprocess: str | Sequence[str] | None = None,
+        random_state: int | RandomState | None = 0,
+        n_jobs: int | None = None,
+    ) -> None: ...
+
+class TrAdaBoostRegressor(Regressor):
+    """Boosting for transfer: weighs down the source's rows that disagree with labelled target rows.
+
+    Parameters
+    ----------
+    rounds : int, default=10
+        Rounds of boosting, of which the later half vote. From 1 to 1000.
+    penalty : float, default=1.0
+        Weight of each linear model's squared norm, in units of the features' mean variance. From 1e-09 to 1e+09.
+    preprocess : str | Sequence[str] | None, default=None
+        Steps in place of the method's default ones, such as "l1,zscore", "pca:50" or "none".
+    random_state : int | RandomState | None, default=0
+        The seed. The same one gives the same result.
+    n_jobs : int | None, default=None
+        Threads; by default, one per core. Results do not depend on it.
+    """
+
+    def __init__(
+        self,
+        *,
+        rounds: int = 10,
+        penalty: float = 1.0,
         preprocess: str | Sequence[str] | None = None,
         random_state: int | RandomState | None = 0,
         n_jobs: int | None = None,

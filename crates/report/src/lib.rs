@@ -33,4 +33,4 @@ mod units;
 pub use html::Page;
 pub use pages::{experiment_page, fit_page, rules_page};
 pub use plot::Plot;
-pub use rules::{Explanation, Rules};
+pub use rules::{Explanation, Rules, Verdict};

@@ -52,7 +52,7 @@ impl Alignment<'_> {
             offset: self.offset(&directions),
             weights: self.space.weights(domains.rows(), directions),
         };
-        Ok(Projection::new(domains, self.space.lift.clone(), map, None, unit, self.search))
+        Projection::new(domains, self.space.lift.clone(), map, None, unit, self.search, context)
     }
 
     /// The directions of the round after which the pseudo-labels repeat, or of the last.

@@ -4,6 +4,7 @@
 //! finds directions in it, and a [`Projection`] is the fitted result. Each file in `methods` reads like its paper.
 
 mod align;
+mod ending;
 mod lift;
 mod memory;
 pub mod methods;
@@ -14,6 +15,7 @@ mod settings;
 mod shared;
 mod space;
 
-pub use lift::{Kernel, Lift};
+pub use lift::Lift;
 pub use projection::{Affine, Projection};
 pub use space::Space;
+pub use transom_learn::kernel::Kernel;

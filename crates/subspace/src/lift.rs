@@ -3,31 +3,8 @@
 use ndarray::{CowArray, Ix2, s};
 use serde::{Deserialize, Serialize};
 use transom_fuzzy::Antecedents;
-use transom_linalg::{Matrix, View, gram, matmul, matmul_into, rows, simd, sum_blocks};
-
-/// `exp(−gamma · ‖x − landmark‖²)` for each landmark.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Kernel {
-    pub landmarks: Matrix,
-    pub gamma: f64,
-}
-
-impl Kernel {
-    /// The mean squared distance between rows, or 1 if they are all equal.
-    pub fn spread(data: View) -> f64 {
-        Some(2.0 * rows::total_variance(data)).filter(|spread| spread.is_normal()).unwrap_or(1.0)
-    }
-
-    pub fn apply(&self, data: View) -> Matrix {
-        let (mut out, gamma) = (rows::squared_distances(data, self.landmarks.view()), self.gamma);
-        rows::for_each(
-            &mut out,
-            #[inline(always)]
-            |_, row| row.iter_mut().for_each(|value| *value = simd::exp(-gamma * *value)),
-        );
-        out
-    }
-}
+use transom_learn::kernel::Kernel;
+use transom_linalg::{Matrix, View, gram, matmul, matmul_into, rows, sum_blocks};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]

@@ -1,6 +1,7 @@
 //! Estimates of the bytes that a fit needs.
 
 use transom_core::Shape;
+use transom_eval::LearnerChoice;
 
 use crate::settings::{self, KernelChoice};
 
@@ -8,7 +9,9 @@ use crate::settings::{self, KernelChoice};
 pub fn of_order(shape: Shape, order: usize, dim: usize) -> f64 {
     let order = order.min(shape.rows()) as f64;
     let per_row = 2.5 * order.min(dim as f64) + 4.0 * shape.classes as f64 + 0.5 * shape.features as f64;
-    8.0 * (8.0 * order * order + shape.rows() as f64 * per_row)
+    let head =
+        if shape.classes == 0 { LearnerChoice::Ensemble.memory(shape, dim.min(order as usize)) } else { 0.0 };
+    8.0 * (8.0 * order * order + shape.rows() as f64 * per_row) + head
 }
 
 /// As [`of_order`], for a method with RBF features.

@@ -1,14 +1,19 @@
-//! The fitted form of every projection method: lift, project, scale, and take the nearest source row's label.
+//! The fitted form of every projection method: lift, project, scale, and predict from the result.
 
 use serde::{Deserialize, Serialize};
-use transom_core::{Domain, Domains, Fitted, Result, require};
-use transom_eval::Nearest;
+use transom_core::{Context, Domain, Domains, Fitted, Result, require};
+use transom_eval::{Head, LearnerChoice, Nearest};
 use transom_fuzzy::Coverage;
 use transom_graph::Search;
 use transom_linalg::{Matrix, Vector, View, rows};
 
+use crate::ending::{self, Ending};
 use crate::lift::Lift;
 use crate::settings::unit_length;
+
+/// The ridge penalty on rules' outputs, for each labelled row. Held-out rows would choose a far weaker one, since they
+/// cannot show the wild weights that it leaves to a rule that covers only the target.
+const RULE_PENALTY: f64 = 0.01;
 
 /// `features · weights − offset`.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -62,8 +67,11 @@ pub struct Projection {
     pub source_map: Option<Affine>,
     /// Whether projected rows are scaled to unit length.
     pub unit: bool,
-    /// The labelled rows, projected.
-    pub nearest: Nearest,
+    /// For classes: the labelled rows, projected.
+    pub nearest: Option<Nearest>,
+    /// For values: a learner of projected rows.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub head: Option<Head>,
     /// With [`Lift::Rules`], what they cover.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub coverage: Option<Coverage>,
@@ -77,9 +85,10 @@ impl Projection {
         source_map: Option<Affine>,
         unit: Option<bool>,
         search: Search,
-    ) -> Self {
+        context: &Context,
+    ) -> Result<Self> {
         let unit = unit_length(unit, domains, map.offset.len());
-        Self::new(domains, Lift::Identity, map, source_map, unit, search)
+        Self::new(domains, Lift::Identity, map, source_map, unit, search, context)
     }
 
     pub(crate) fn new(
@@ -89,10 +98,33 @@ impl Projection {
         source_map: Option<Affine>,
         unit: bool,
         search: Search,
-    ) -> Self {
+        context: &Context,
+    ) -> Result<Self> {
         let project = |rows: View, domain| map_of(domain, &map, &source_map).apply(&lift, rows, unit);
-        let nearest = Nearest::fit(domains.map_labelled(project), domains.response(), search);
-        Self { lift, map, source_map, unit, nearest, coverage: None }
+        let learner = match lift {
+            // A linear function of rules' outputs is again a set of rules.
+            Lift::Rules(_) => (LearnerChoice::Linear, Some(RULE_PENALTY * domains.labelled().nrows() as f64)),
+            _ => (LearnerChoice::Ensemble, None),
+        };
+        let (nearest, head) = ending::fit(domains, project, search, learner, context)?;
+        Ok(Self { lift, map, source_map, unit, nearest, head, coverage: None })
+    }
+
+    /// For linear maps of the rows themselves, and a `head` that is fitted already.
+    pub(crate) fn with_head(map: Affine, source_map: Affine, head: Head) -> Self {
+        let (source_map, head) = (Some(source_map), Some(head));
+        Self { lift: Lift::Identity, map, source_map, unit: false, nearest: None, head, coverage: None }
+    }
+
+    /// The map from a lifted target row straight to its value, if the model predicts values and is linear.
+    pub fn to_value(&self) -> Option<Affine> {
+        let linear = self.head.as_ref().filter(|_| !self.unit)?.linear()?;
+        let offset = self.map.offset.dot(&linear.weights) - linear.intercepts;
+        Some(Affine { weights: self.map.weights.dot(&linear.weights), offset })
+    }
+
+    fn ending(&self) -> Ending<'_> {
+        Ending(&self.nearest, &self.head)
     }
 }
 
@@ -106,11 +138,11 @@ impl Fitted for Projection {
     }
 
     fn outputs(&self, rows: View, domain: Domain) -> Matrix {
-        self.nearest.outputs(self.transform(rows, domain).view(), domain)
+        self.ending().outputs(rows, self.transform(rows, domain).view(), domain)
     }
 
     fn classes(&self, rows: View, domain: Domain) -> Vec<usize> {
-        self.nearest.classes(self.transform(rows, domain).view(), domain)
+        self.ending().classes(rows, self.transform(rows, domain).view(), domain)
     }
 
     fn check(&self, features: usize, classes: usize) -> Result<()> {
@@ -123,6 +155,6 @@ impl Fitted for Projection {
         if let (Lift::Rules(rules), Some(coverage)) = (&self.lift, &self.coverage) {
             require(coverage.fits(rules, classes), "the rules' coverage")?;
         }
-        self.nearest.check(outputs, classes)
+        self.ending().check(features, outputs, classes)
     }
 }

@@ -1,9 +1,11 @@
 //! Settings that several methods have, and how each is read.
 
-use transom_core::{Accepts, Context, Domains, Error, Given, Range, Result, Setting, choices};
+use transom_core::{Accepts, Context, Domains, Error, Given, Range, Result, Setting, Task, choices};
 
 /// Labelled target rows join the source's. Where the source has a map of its own, they take the target's.
 pub const ACCEPTS: &[Accepts] = &[Accepts::Classes, Accepts::LabelledTarget];
+/// For a method whose map needs no classes.
+pub const ACCEPTS_VALUES: &[Accepts] = &[Accepts::Classes, Accepts::Values, Accepts::LabelledTarget];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum KernelChoice {
@@ -25,7 +27,7 @@ pub const NEIGHBORS: Setting =
 pub const UNIT: Setting = Setting::new(
     "auto",
     Range::Choice(&["auto", "yes", "no"]),
-    "Scale projected rows to unit length; auto does, from 8 features and 2 dimensions up",
+    "Scale projected rows to unit length; auto does for classes, from 8 features and 2 dimensions up",
 );
 
 pub const GAMMA: Setting = Setting::new(
@@ -52,9 +54,9 @@ pub fn dimensions(dim: Given<usize>, rank: usize, context: &Context) -> Result<u
     Ok(wanted.min(rank))
 }
 
-/// Reads [`UNIT`]. With few features, a row's distance from the origin is too much of what is known to discard.
+/// Reads [`UNIT`]. For values or with few features, a row's distance from the origin is too much of what is known to discard.
 pub fn unit_length(choice: Option<bool>, domains: &Domains, dim: usize) -> bool {
-    choice.unwrap_or(domains.shape().features >= 8 && dim >= 2)
+    choice.unwrap_or(domains.task() == Task::Classes && domains.shape().features >= 8 && dim >= 2)
 }
 
 /// Reads [`LANDMARKS`] for this many rows.

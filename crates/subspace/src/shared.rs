@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use transom_core::{Context, Domain, Domains, Given, Principal, Result, Work};
 use transom_graph::{Graph, Search};
+use transom_learn::kernel::Kernel;
 use transom_linalg::{View, rows};
 
+use crate::Lift;
 use crate::settings::{self, KernelChoice, dimensions};
 use crate::space::Space;
-use crate::{Kernel, Lift};
 
 #[derive(PartialEq)]
 enum Components {

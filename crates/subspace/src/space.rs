@@ -9,9 +9,10 @@ use ndarray::{Axis, s};
 use transom_core::{Context, Result};
 use transom_fuzzy::Antecedents;
 use transom_graph::Graph;
+use transom_learn::kernel::Kernel;
 use transom_linalg::{Cholesky, Matrix, Pivots, Vector, View, matmul, random, root, rows, symmetric_product};
 
-use crate::{Affine, Kernel, Lift};
+use crate::{Affine, Lift};
 
 /// Rule features of more values than this are computed a block at a time, and never held.
 const HELD_VALUES: usize = 1 << 23;

@@ -6,8 +6,12 @@ use transom_core::{Accepts, Error, Method, Range, Result, Setting, did_you_mean}
 pub(crate) const TO_FEATURES: &str =
     "turn each folder into a table first, with `transom features FOLDER --out FILE.npz`";
 
-static SHALLOW: [&[&Method]; 3] =
-    [&[&transom_auto::AUTO, &transom_eval::NEAREST], transom_subspace::methods::ALL, transom_transport::ALL];
+static SHALLOW: [&[&Method]; 4] = [
+    &[&transom_auto::AUTO, &transom_eval::NEAREST],
+    transom_subspace::methods::ALL,
+    transom_transport::ALL,
+    transom_reweight::ALL,
+];
 #[cfg(feature = "deep")]
 static DEEP: &[&Method] = transom_deep::methods::ALL;
 #[cfg(not(feature = "deep"))]
@@ -43,10 +47,12 @@ pub fn method(name: &str) -> Result<&'static Method> {
     })
 }
 
-/// Refuses a method that lacks one of these `needs`, and names the methods that have them all.
+/// Refuses a method that does not suit a problem with these `needs`, and names the methods that do.
 pub(crate) fn require_accepts(method: &Method, needs: &[Accepts]) -> Result<()> {
-    let Some(&lacked) = needs.iter().find(|&&need| !method.accepts(need)) else { return Ok(()) };
-    let fitting = methods().filter(|other| needs.iter().all(|&need| other.accepts(need)));
+    if method.suits(needs) {
+        return Ok(());
+    }
+    let fitting = methods().filter(|other| other.suits(needs));
     let choice = match fitting.map(|other| other.name).collect::<Vec<_>>().join(", ") {
         names if names.is_empty() => {
             format!(
@@ -55,6 +61,10 @@ pub(crate) fn require_accepts(method: &Method, needs: &[Accepts]) -> Result<()> 
             )
         }
         names => format!("these methods fit: {names}"),
+    };
+    let Some(&lacked) = needs.iter().find(|&&need| !method.accepts(need)) else {
+        let fault = "needs labelled target rows, and there are none; give some with --target-train";
+        return Err(Error::input(format!("'{}' {fault}. Without them {choice}", method.name)));
     };
     let remedy = match lacked {
         Accepts::Values => ". If the labels are classes, say so with --task classes".to_owned(),
@@ -81,6 +91,7 @@ pub fn declaration(method: &Method) -> Value {
         "title": method.title,
         "summary": method.summary,
         "accepts": method.accepts,
+        "needs_labelled_target": method.needs_labelled_target,
         "seeded": method.seeded,
         "deep": is_deep(method.name),
         "settings": method.settings.iter().map(setting).collect::<Value>(),

@@ -87,7 +87,7 @@ impl Problem {
 
     /// Whether the method takes such a problem.
     pub fn suits(&self, method: &Method) -> bool {
-        Accepts::needed(&self.supervision, self.schema.samples()).into_iter().all(|need| method.accepts(need))
+        method.suits(&Accepts::needed(&self.supervision, self.schema.samples()))
     }
 
     /// The rows of the target's table, from 0, in which every feature is missing. The problem does not hold them.
@@ -106,7 +106,10 @@ impl Problem {
 
     /// What a method's default preprocessing depends on.
     pub fn profile(&self) -> Profile {
-        let profile = Profile::of(&self.stacked, self.supervision.source_rows());
+        let profile = Profile {
+            task: self.schema.task(),
+            ..Profile::of(&self.stacked, self.supervision.source_rows())
+        };
         // Many indicators look like counts or pixels, but they come from a table.
         if self.schema.is_mixed() { Profile { kind: Kind::Table, ..profile } } else { profile }
     }

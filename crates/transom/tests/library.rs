@@ -12,7 +12,8 @@ use transom::{
 use transom_linalg::random;
 
 fn shallow_methods() -> impl Iterator<Item = &'static Method> {
-    transom::methods().filter(|method| !transom::is_deep(method.name))
+    transom::methods()
+        .filter(|method| !transom::is_deep(method.name) && method.suits(&[transom::Accepts::Classes]))
 }
 
 /// Whole numbers about three centres. Row `i` is of class `i % 3`.

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use transom::{Error, Method, Options, Outcome, Result, Step, Table};
+use transom::{Accepts, Error, Method, Options, Outcome, Result, Step, Table};
 use transom_io::{Hint, parse_text, write_atomic};
 use transom_report::layout::{columns, percent};
 
@@ -11,6 +11,11 @@ use crate::console::Console;
 
 const SOURCE: (&str, &[u8]) = ("uci-digits.csv", include_bytes!("../../../../data/uci-digits.csv"));
 const TARGET: (&str, &[u8]) = ("mnist-digits.csv", include_bytes!("../../../../data/mnist-digits.csv"));
+/// A pair whose labels are values, which is written but not run.
+const PENGUINS: [(&str, &[u8]); 2] = [
+    ("penguins-adelie.csv", include_bytes!("../../../../data/penguins-adelie.csv")),
+    ("penguins-gentoo.csv", include_bytes!("../../../../data/penguins-gentoo.csv")),
+];
 
 const INTRODUCTION: &str = "\
 Source: 1000 labelled handwritten digits from the UCI collection, 8 x 8 pixels.
@@ -24,7 +29,7 @@ To get these two files: transom demo --write FOLDER";
 /// Compare no adaptation with the methods on a bundled pair of digit sets
 #[derive(clap::Args)]
 pub struct Args {
-    /// Write the pair to this folder as uci-digits.csv and mnist-digits.csv, and run nothing
+    /// Write the pair to this folder as uci-digits.csv and mnist-digits.csv, with a pair of penguin tables for regression, and run nothing
     #[arg(long, value_name = "FOLDER")]
     write: Option<PathBuf>,
 }
@@ -37,14 +42,14 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
 }
 
 fn write_pair(folder: &Path, console: &Console) -> Result<()> {
-    let files = [SOURCE, TARGET].map(|(name, bytes)| (folder.join(name), bytes));
+    let files = [SOURCE, TARGET, PENGUINS[0], PENGUINS[1]].map(|(name, bytes)| (folder.join(name), bytes));
     if let Some((path, _)) = files.iter().find(|(path, bytes)| fs::read(path).is_ok_and(|own| own != *bytes))
     {
         return Err(Error::input("another file has that name; choose another folder").at(path.display()));
     }
     fs::create_dir_all(folder).map_err(|error| Error::input(error.to_string()).at(folder.display()))?;
     files.iter().try_for_each(|(path, bytes)| write_atomic(path, bytes))?;
-    let [(source, _), (target, _)] = files;
+    let [(source, _), (target, _), ..] = files;
     console.print(format_args!("transom adapt --source {} --target {}", source.display(), target.display()))
 }
 
@@ -56,7 +61,8 @@ fn compare(console: &Console) -> Result<()> {
     let (source, target): (Result<Table>, Result<Table>) = (read(SOURCE), read(TARGET));
     let (source, target, context) = (source?, target?, console.context(0));
     let is_baseline = |method: &Method| method.name == transom::baseline().name;
-    let adapting = transom::methods().filter(|method| !is_baseline(method) && !transom::is_deep(method.name));
+    let fits = |method: &Method| method.suits(&[Accepts::Classes]) && !transom::is_deep(method.name);
+    let adapting = transom::methods().filter(|method| !is_baseline(method) && fits(method));
     let lineup: Vec<&Method> = std::iter::once(transom::baseline()).chain(adapting).collect();
 
     let mut outcomes = Vec::new();

@@ -50,7 +50,11 @@ fn list() -> String {
 }
 
 fn takes(method: &Method) -> String {
-    format!("It takes: {}.", method.accepts.iter().map(|own| own.words()).collect::<Vec<_>>().join(", "))
+    let words = method.accepts.iter().map(|own| own.words()).collect::<Vec<_>>().join(", ");
+    format!(
+        "It takes: {words}.{}",
+        if method.needs_labelled_target { " It needs labelled target rows." } else { "" }
+    )
 }
 
 fn as_text(method: &Method) -> String {

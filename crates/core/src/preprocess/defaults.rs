@@ -3,6 +3,7 @@
 use transom_linalg::{Numbers, rows, simd};
 
 use super::Step;
+use crate::response::Task;
 
 /// Sparse data with more cells or columns than this is reduced before it is made dense.
 const DENSE_CELLS: usize = 1 << 26;
@@ -32,6 +33,7 @@ pub enum Kind {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Profile {
     pub kind: Kind,
+    pub task: Task,
     pub columns: usize,
     pub target_rows: usize,
 }
@@ -42,9 +44,14 @@ pub(super) fn stays_sparse(stacked: &Numbers) -> bool {
 }
 
 impl Profile {
-    /// Looks at the stacked domains, of which the first `source_rows` are the source.
+    /// Looks at the stacked domains, of which the first `source_rows` are the source. It takes the labels for classes.
     pub fn of(stacked: &Numbers, source_rows: usize) -> Self {
-        Self { kind: kind(stacked), columns: stacked.ncols(), target_rows: stacked.nrows() - source_rows }
+        Self {
+            kind: kind(stacked),
+            task: Task::Classes,
+            columns: stacked.ncols(),
+            target_rows: stacked.nrows() - source_rows,
+        }
     }
 
     /// Whether the target has rows enough to be scaled by its own statistics.
@@ -53,6 +60,11 @@ impl Profile {
     }
 
     fn steps(&self, per_domain: bool) -> Vec<Step> {
+        if self.task == Task::Values {
+            // A row's size may be what a value depends on, and scaling each domain would hide the shift from the intervals.
+            let reduce = (self.kind == Kind::LargeSparse).then_some(Step::Pca(SPARSE_COMPONENTS));
+            return reduce.into_iter().chain([Step::ZscoreSource]).collect();
+        }
         let (zscore, damp) =
             if per_domain { (Step::Zscore, Step::Damp) } else { (Step::ZscoreSource, Step::DampSource) };
         match self.kind {
@@ -121,7 +133,7 @@ fn tallies(stacked: &Numbers) -> Option<Vec<(f64, f64, f64)>> {
     Some((0..stacked.ncols()).map(|j| (counts[j], sums[j], tops[j])).collect())
 }
 
-/// The default of methods that adapt: columns are scaled within each domain.
+/// The default of methods that adapt: for classes, columns are scaled within each domain.
 pub fn adapting(profile: &Profile) -> Vec<Step> {
     profile.steps(profile.own_statistics())
 }

@@ -35,7 +35,8 @@ fn a_cell_equals_a_single_adapt() {
 #[test]
 fn sharing_work_changes_no_prediction_and_no_score_of_any_method() {
     let mut methods = SEARCH.replace("name = 'fimr'", "name = 'fimr'\nlabel = 'search'");
-    for method in transom::methods().filter(|method| !transom::is_deep(method.name)) {
+    let suiting = transom::methods().filter(|method| method.suits(&[transom::Accepts::Classes]));
+    for method in suiting.filter(|method| !transom::is_deep(method.name)) {
         methods += &format!("[[method]]\nname = '{}'\nseeds = [0, 1]\n", method.name);
         if method.settings.iter().any(|setting| setting.name == "dim") {
             methods += "grid.dim = [1, 3]\nselect = ['circular', 'importance-weighted']\n";

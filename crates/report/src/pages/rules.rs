@@ -155,7 +155,7 @@ fn images(rules: &Rules, side: usize) -> Plot {
     Images {
         title: format!("Centres and consequents{}", if rules.count() > room { &some } else { "" }),
         columns: std::iter::once("centre".into())
-            .chain((1..=outputs).map(|k| format!("weights of z{k}")))
+            .chain((0..outputs).map(|output| format!("weights of {}", rules.output_name(output))))
             .collect(),
         rows: widest(rules, room).into_iter().map(row).collect(),
     }

@@ -6,7 +6,7 @@ use transom::{Context, Domain, Error, Fitted, Result, Table};
 use transom_linalg::{Matrix, Vector, rows};
 
 use super::Rules;
-use crate::layout::{columns, largest, number, percent};
+use crate::layout::{columns, largest, number, number_to, percent};
 
 const SHOWN_RULES: usize = 8;
 const SHOWN_FEATURES: usize = 5;
@@ -19,21 +19,33 @@ const SHOWN_OUTPUTS: usize = 5;
 pub struct Explanation {
     /// The row's number in its file, from 1.
     pub row: usize,
-    pub prediction: String,
-    pub confidence: f64,
+    pub verdict: Verdict,
     /// Each rule's firing strength. They sum to 1.
     pub strengths: Vector,
+    /// For values, the prediction alone.
     pub projection: Vector,
     pub by_rule: Matrix,
     pub offset: Vector,
     pub by_feature: Matrix,
     pub constant: Vector,
-    /// The number in the source's file, from 1, of the nearest row after projection, whose label it takes.
-    pub source_row: usize,
-    pub distance: f64,
     features: Vec<String>,
+    outputs: Vec<String>,
     /// The start of each rule's IF part.
     conditions: Vec<String>,
+}
+
+/// What is predicted for the row.
+#[derive(Debug, Clone)]
+pub enum Verdict {
+    Class {
+        label: String,
+        confidence: f64,
+        /// The number in the source's file, from 1, of the nearest row after projection, whose label it takes.
+        source_row: usize,
+        distance: f64,
+    },
+    /// The value, and the root mean square error to expect of it.
+    Value { value: f64, error: f64 },
 }
 
 impl Rules<'_> {
@@ -56,7 +68,7 @@ impl Rules<'_> {
             by_rule.row_mut(rule).assign(&terms.sum_axis(Axis(0)));
             by_term += &terms;
         }
-        let offset = -&self.projection.map.offset;
+        let offset = -&self.map.offset;
         let length = (by_rule.sum_axis(Axis(0)) + &offset).pow2().sum().sqrt();
         if !length.is_finite() {
             return Err(
@@ -65,23 +77,32 @@ impl Rules<'_> {
         }
         let scale = if self.projection.unit && length > 0.0 { 1.0 / length } else { 1.0 };
 
-        let (projection, source) =
-            (self.projection.transform(input.view(), Domain::Target), &self.projection.nearest);
-        let nearest = source.neighbors(projection.view(), 1).of(0)[0];
-        let class = source.labels()[nearest.row];
+        let projection = self.map.apply(&self.projection.lift, input.view(), self.projection.unit);
+        let outputs = self.projection.outputs(input.view(), Domain::Target);
+        let verdict = match &self.projection.nearest {
+            Some(source) => {
+                let nearest = source.neighbors(projection.view(), 1).of(0)[0];
+                let class = source.labels()[nearest.row];
+                Verdict::Class {
+                    label: self.model.classes()[class].clone(),
+                    confidence: outputs[[0, class]],
+                    source_row: self.model.schema().source_row(nearest.row),
+                    distance: nearest.distance.max(0.0).sqrt(),
+                }
+            }
+            None => Verdict::Value { value: outputs[[0, 0]], error: outputs[[0, 1]] },
+        };
         Ok(Explanation {
             row,
-            prediction: self.model.classes()[class].clone(),
-            confidence: source.probabilities(projection.view())[[0, class]],
+            verdict,
             strengths,
             projection: projection.remove_axis(Axis(0)),
             by_rule: by_rule * scale,
             by_feature: &by_term.slice(s![1.., ..]) * scale,
             constant: (&by_term.row(0) + &offset) * scale,
             offset: offset * scale,
-            source_row: self.model.schema().source_row(nearest.row),
-            distance: nearest.distance.max(0.0).sqrt(),
             features: self.features.clone(),
+            outputs: (0..self.outputs()).map(|output| self.output_name(output)).collect(),
             conditions: (0..self.count()).map(|rule| self.first_conditions(rule)).collect(),
         })
     }
@@ -96,12 +117,19 @@ impl Rules<'_> {
 
 impl Explanation {
     pub fn text(&self) -> String {
-        let Self { row, prediction, confidence, source_row, distance, .. } = self;
-        let verdict = format!(
-            "Row {row} is predicted as {prediction}, with confidence {confidence:.2}.\n\
-             It takes the label of source row {source_row}, the nearest after projection, at distance {}.",
-            number(*distance, 3)
-        );
+        let row = self.row;
+        let verdict = match &self.verdict {
+            Verdict::Class { label, confidence, source_row, distance } => format!(
+                "Row {row} is predicted as {label}, with confidence {confidence:.2}.\n\
+                 It takes the label of source row {source_row}, the nearest after projection, at distance {}.",
+                number(*distance, 3)
+            ),
+            Verdict::Value { value, error } => format!(
+                "Row {row} is predicted as {}, with an expected error of {}.",
+                number_to(*value, error / 10.0),
+                number(*error, 2)
+            ),
+        };
         let rules = largest(self.strengths.iter().copied(), SHOWN_RULES);
         let strength = |&rule: &usize| {
             [
@@ -139,9 +167,11 @@ impl Explanation {
             std::iter::once(name.to_owned()).chain(figures).collect()
         };
         let mut lines =
-            vec![std::iter::once(title.to_owned()).chain((1..=shown).map(|k| format!("z{k}"))).collect()];
+            vec![std::iter::once(title.to_owned()).chain(self.outputs[..shown].iter().cloned()).collect()];
         lines.extend(parts.iter().map(|(name, values)| line(name, values.view())));
-        lines.extend([line(name, rest.view()), line("= projection", self.projection.view())]);
+        let total =
+            if matches!(self.verdict, Verdict::Value { .. }) { "= prediction" } else { "= projection" };
+        lines.extend([line(name, rest.view()), line(total, self.projection.view())]);
         columns(&lines, 1)
     }
 
@@ -149,18 +179,25 @@ impl Explanation {
         let rule = |(strength, part): (_, ArrayView1<f64>)| json!({ "strength": strength, "contribution": part.to_vec() });
         let feature =
             |(name, part): (_, ArrayView1<f64>)| json!({ "name": name, "contribution": part.to_vec() });
-        json!({
-            "row": self.row,
-            "prediction": self.prediction,
-            "confidence": self.confidence,
-            "source_row": self.source_row,
-            "distance": self.distance,
+        let mut all = match &self.verdict {
+            Verdict::Class { label, confidence, source_row, distance } => json!({
+                "row": self.row, "prediction": label, "confidence": confidence, "source_row": source_row, "distance": distance,
+            }),
+            Verdict::Value { value, error } => {
+                json!({ "row": self.row, "prediction": value, "error": error })
+            }
+        };
+        let Value::Object(parts) = json!({
             "projection": self.projection.to_vec(),
             "rules": self.strengths.iter().zip(self.by_rule.outer_iter()).map(rule).collect::<Value>(),
             "offset": self.offset.to_vec(),
             "features": self.features.iter().zip(self.by_feature.outer_iter()).map(feature).collect::<Value>(),
             "constant": self.constant.to_vec(),
-        })
+        }) else {
+            unreachable!("it is written as an object")
+        };
+        parts.into_iter().for_each(|(name, part)| all[name] = part);
+        all
     }
 }
 

@@ -4,14 +4,15 @@ mod explanation;
 mod json;
 mod words;
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 
-pub use explanation::Explanation;
+pub use explanation::{Explanation, Verdict};
 use ndarray::s;
 use transom::{Domain, Error, Model, Result, Role};
 use transom_fuzzy::{Antecedents, Condition, Coverage};
 use transom_linalg::View;
-use transom_subspace::{Lift, Projection};
+use transom_subspace::{Affine, Lift, Projection};
 
 use crate::units::Units;
 
@@ -27,6 +28,8 @@ pub struct Rules<'a> {
     pub(crate) features: Vec<String>,
     pub(crate) units: Option<Units<'a>>,
     projection: &'a Projection,
+    /// The THEN parts, rule after rule.
+    map: Cow<'a, Affine>,
 }
 
 /// A feature that is 1 where a text column holds one of its levels.
@@ -45,7 +48,18 @@ impl<'a> Rules<'a> {
                 projection @ Projection { lift: Lift::Rules(antecedents), coverage: Some(coverage), .. },
             ) => {
                 let (features, units) = (model.feature_names(), Units::of(model.preprocessor()));
-                Ok(Self { model, antecedents, coverage, features, units, projection })
+                let map = match projection.to_value() {
+                    Some(mut map) => {
+                        // Strengths sum to 1, so the offset can join each constant. A THEN part is then a prediction.
+                        let offset = std::mem::take(&mut map.offset[0]);
+                        map.weights
+                            .slice_mut(s![..;features.len() + 1, ..])
+                            .mapv_inplace(|constant| constant - offset);
+                        Cow::Owned(map)
+                    }
+                    None => Cow::Borrowed(&projection.map),
+                };
+                Ok(Self { model, antecedents, coverage, features, units, projection, map })
             }
             _ => Err(Error::input(format!(
                 "this model is of the method {}, which has no rules; fit one with --method fimr",
@@ -79,13 +93,27 @@ impl<'a> Rules<'a> {
     }
 
     /// The THEN part: a row of constants and then a row per feature, with a column per output.
-    pub(crate) fn consequent(&self, rule: usize) -> View<'a> {
+    pub(crate) fn consequent(&self, rule: usize) -> View<'_> {
         let height = self.features.len() + 1;
-        self.projection.map.weights.slice(s![rule * height..(rule + 1) * height, ..])
+        self.map.weights.slice(s![rule * height..(rule + 1) * height, ..])
     }
 
     pub(crate) fn outputs(&self) -> usize {
-        self.projection.map.offset.len()
+        self.map.offset.len()
+    }
+
+    /// Whether the one output is the predicted value.
+    pub(crate) fn gives_values(&self) -> bool {
+        matches!(self.map, Cow::Owned(_))
+    }
+
+    /// `z1`, `z2` and so on, or for values the label's name.
+    pub(crate) fn output_name(&self, output: usize) -> String {
+        if self.gives_values() {
+            self.model.schema().label_name().unwrap_or("value").to_owned()
+        } else {
+            format!("z{}", output + 1)
+        }
     }
 
     /// The counted rows of a domain, by their strongest rule.
@@ -121,7 +149,11 @@ impl<'a> Rules<'a> {
         let counts = self.coverage.source.row(rule).mapv(f64::from);
         let ranked = crate::layout::largest(counts.iter().copied(), counts.len()).into_iter();
         let present = ranked.filter(|&class| counts[class] > 0.0);
-        present.map(|class| (self.model.classes()[class].as_str(), counts[class] / counts.sum())).collect()
+        present
+            .filter_map(|class| {
+                Some((self.model.classes().get(class)?.as_str(), counts[class] / counts.sum()))
+            })
+            .collect()
     }
 
     /// A preprocessed value in a domain's own units where the preprocessing allows, and else as it is.

@@ -104,9 +104,11 @@ impl Rules<'_> {
         let consequent = self.consequent(rule);
         let (constants, weights) = consequent.split_at(ndarray::Axis(0), 1);
         let peaks = weights.columns().into_iter().map(|column| column.fold(0.0, |top, w| w.abs().max(top)));
+        let digits = if self.gives_values() { 4 } else { 2 };
         let equation = |output: usize| {
             let weights = weights.column(output);
-            let mut text = format!("z{} = {}", output + 1, number(constants[[0, output]], 2));
+            let mut text =
+                format!("{} = {}", self.output_name(output), number(constants[[0, output]], digits));
             for feature in largest(weights.abs(), SHOWN_WEIGHTS) {
                 let sign = if weights[feature] < 0.0 { '-' } else { '+' };
                 text += &format!(" {sign} {}·{}", number(weights[feature].abs(), 2), self.features[feature]);
@@ -132,10 +134,12 @@ impl Rules<'_> {
                 Some(false) => "Thresholds are in the data's units.".into(),
                 None => format!("Thresholds are preprocessed values, since the preprocessing ({steps}) mixes the columns."),
             },
-            format!(
-                "THEN shows the largest weights in the outputs z1 to z{}. They multiply preprocessed values.",
-                self.outputs()
-            ),
+            if self.gives_values() {
+                "THEN shows each rule's own prediction, by its largest weights. They multiply preprocessed values. \
+                 A row's prediction is the mean of the rules', weighted by their strengths.".into()
+            } else {
+                format!("THEN shows the largest weights in the outputs z1 to z{}. They multiply preprocessed values.", self.outputs())
+            },
         ]
     }
 }

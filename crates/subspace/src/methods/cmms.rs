@@ -111,7 +111,15 @@ impl Algorithm for Cmms {
         }
         let map = span.centered_map(domains.rows(), matmul(principal.basis.view(), directions.view()));
         let nearest = Nearest::new(centers, (0..classes).collect(), classes);
-        Ok(Projection { lift: Lift::Identity, map, source_map: None, unit, nearest, coverage: None })
+        Ok(Projection {
+            lift: Lift::Identity,
+            map,
+            source_map: None,
+            unit,
+            nearest: Some(nearest),
+            head: None,
+            coverage: None,
+        })
     }
 }
 

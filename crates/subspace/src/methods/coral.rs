@@ -6,14 +6,15 @@ use transom_core::{
     Algorithm, Context, Domain, Domains, Fitted, Method, Principal, Range, Result, Setting, Shape, require,
     settings,
 };
-use transom_eval::{Nearest, SEARCH, SearchChoice};
+use transom_eval::{Head, LearnerChoice, Nearest, SEARCH, SearchChoice};
 use transom_linalg::{Matrix, Vector, View, add_product, matmul, rows, symmetric_product};
 
-use crate::settings::ACCEPTS;
+use crate::ending::{self, Ending};
+use crate::settings::ACCEPTS_VALUES;
 use crate::{memory, shared};
 
 pub static CORAL: Method = Method {
-    accepts: ACCEPTS,
+    accepts: ACCEPTS_VALUES,
     ..Method::new::<Coral>(
         "coral",
         "CORAL",
@@ -45,9 +46,15 @@ impl Algorithm for Coral {
         let variance = (source.variances.sum() + target.variances.sum()) / (2 * features) as f64;
         let ridge = self.lambda * variance;
         let (whiten, color) = (Power::new(&source, ridge, -0.5), Power::new(&target, ridge, 0.5));
-        let moved = domains.map_labelled(|rows, domain| recolor(&whiten, &color, rows, domain));
-        let nearest = Nearest::fit(moved, domains.response(), self.search.on(domains, context));
-        Ok(Recoloring { whiten, color, nearest })
+        let map = |rows: View, domain| recolor(&whiten, &color, rows, domain);
+        let (nearest, head) = ending::fit(
+            domains,
+            map,
+            self.search.on(domains, context),
+            (LearnerChoice::Ensemble, None),
+            context,
+        )?;
+        Ok(Recoloring { whiten, color, nearest, head })
     }
 }
 
@@ -80,7 +87,9 @@ impl Power {
 struct Recoloring {
     whiten: Power,
     color: Power,
-    nearest: Nearest,
+    nearest: Option<Nearest>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    head: Option<Head>,
 }
 
 fn recolor(whiten: &Power, color: &Power, rows: View, domain: Domain) -> Matrix {
@@ -104,11 +113,11 @@ impl Fitted for Recoloring {
     }
 
     fn outputs(&self, rows: View, domain: Domain) -> Matrix {
-        self.nearest.outputs(self.transform(rows, domain).view(), domain)
+        Ending(&self.nearest, &self.head).outputs(rows, self.transform(rows, domain).view(), domain)
     }
 
     fn classes(&self, rows: View, domain: Domain) -> Vec<usize> {
-        self.nearest.classes(self.transform(rows, domain).view(), domain)
+        Ending(&self.nearest, &self.head).classes(rows, self.transform(rows, domain).view(), domain)
     }
 
     fn check(&self, features: usize, classes: usize) -> Result<()> {
@@ -116,6 +125,6 @@ impl Fitted for Recoloring {
             power.mean.len() == features && power.basis.dim() == (features, power.gains.len())
         };
         require(fits(&self.whiten) && fits(&self.color), "a covariance")?;
-        self.nearest.check(features, classes)
+        Ending(&self.nearest, &self.head).check(features, features, classes)
     }
 }

@@ -2,10 +2,11 @@
 //!
 //! The outputs of a TSK fuzzy system are the shared features. With `G` the rules' features, the consequents `c` solve
 //! `S c = w (I + α Gᵀ M G + β Gᵀ L G) c`, where `M` is the MMD matrix and `L` the Laplacian of each domain's neighbour graph.
+//! For values, ridge regression on those outputs makes a TSK system of one output, the prediction.
 
 use ndarray::CowArray;
 use transom_core::{
-    Algorithm, Context, Domains, Given, Method, Range, Result, Setting, Shape, Work, settings,
+    Algorithm, Context, Domains, Error, Given, Method, Range, Result, Setting, Shape, Task, Work, settings,
 };
 use transom_eval::{SEARCH, SearchChoice};
 use transom_fuzzy::{Antecedents, Conjunction, Coverage, Partition, safe_fuzzifier};
@@ -14,7 +15,7 @@ use transom_linalg::{Cholesky, random, rows};
 
 use crate::align::{Alignment, Mmd};
 use crate::pencil::Pencil;
-use crate::settings::{ACCEPTS, DIM, NEIGHBORS, ROUNDS, UNIT};
+use crate::settings::{ACCEPTS_VALUES, DIM, NEIGHBORS, ROUNDS, UNIT};
 use crate::space::Space;
 use crate::{Lift, Projection, memory, shared};
 
@@ -22,7 +23,7 @@ use crate::{Lift, Projection, memory, shared};
 const CLUSTERED_ROWS: usize = 30_000;
 
 pub static FIMR: Method = Method {
-    accepts: ACCEPTS,
+    accepts: ACCEPTS_VALUES,
     seeded: true,
     ..Method::new::<Fimr>(
         "fimr",
@@ -58,7 +59,7 @@ settings! {
             Conjunction::CHOICES,
             "A rule's strength: the geometric mean of its memberships, or the paper's product",
         ),
-        mmd: Mmd = Setting::new("joint", Mmd::CHOICES, "Which discrepancies to reduce"),
+        mmd: Given<Mmd> = Setting::new("joint", Mmd::CHOICES, "Which discrepancies to reduce; values take marginal"),
         rounds: usize = ROUNDS,
         unit: Option<bool> = UNIT,
         search: SearchChoice = SEARCH,
@@ -73,6 +74,7 @@ impl Algorithm for Fimr {
     }
 
     fn fit(&self, domains: &Domains, context: &Context) -> Result<Projection> {
+        let mmd = self.discrepancy(domains.task())?;
         let (wanted, neighbors) = (self.rules, self.neighbors);
         // On long rows, fixed weights would drown the identity, and each domain would be embedded by its own graph alone.
         let length = shared::squared_length(domains)?;
@@ -113,7 +115,7 @@ impl Algorithm for Fimr {
         let alignment = Alignment {
             space: &rules.space,
             pencil: &pencil,
-            mmd: self.mmd,
+            mmd,
             weight,
             center: true,
             dim: self.dim,
@@ -126,6 +128,22 @@ impl Algorithm for Fimr {
             model.coverage = Some(Coverage::measure(antecedents, domains, &mut context.rng(2)));
         }
         Ok(model)
+    }
+}
+
+impl Fimr {
+    /// The discrepancy to reduce. It refuses the settings that values do not allow.
+    fn discrepancy(&self, task: Task) -> Result<Mmd> {
+        match task {
+            Task::Classes => Ok(self.mmd.value),
+            _ if self.mmd.given && self.mmd.value != Mmd::Marginal => {
+                Err(Error::input("values have no classes to match, so fimr needs mmd=marginal for them"))
+            }
+            _ if self.unit == Some(true) => Err(Error::input(
+                "for values fimr needs unit=no, or its rules would not add up to the prediction",
+            )),
+            Task::Values => Ok(Mmd::Marginal),
+        }
     }
 }
 

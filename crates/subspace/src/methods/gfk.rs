@@ -5,11 +5,11 @@ use transom_core::{Algorithm, Context, Domains, Given, Method, Result, Shape, se
 use transom_eval::{SEARCH, SearchChoice};
 use transom_linalg::{Matrix, Svd, matmul};
 
-use crate::settings::{ACCEPTS, DIM, UNIT};
+use crate::settings::{ACCEPTS_VALUES, DIM, UNIT};
 use crate::{Affine, Projection, memory, shared};
 
 pub static GFK: Method = Method {
-    accepts: ACCEPTS,
+    accepts: ACCEPTS_VALUES,
     ..Method::new::<Gfk>(
         "gfk",
         "GFK",
@@ -34,7 +34,7 @@ impl Algorithm for Gfk {
 
     fn fit(&self, domains: &Domains, context: &Context) -> Result<Projection> {
         let map = flow(domains, self.dim, context)?;
-        Ok(Projection::linear(domains, map, None, self.unit, self.search.on(domains, context)))
+        Projection::linear(domains, map, None, self.unit, self.search.on(domains, context), context)
     }
 }
 

@@ -10,7 +10,7 @@ use transom_eval::{SEARCH, SearchChoice};
 
 use crate::align::{Alignment, Mmd};
 use crate::pencil::Pencil;
-use crate::settings::{ACCEPTS, DIM, GAMMA, KernelChoice, LANDMARKS, ROUNDS, UNIT};
+use crate::settings::{ACCEPTS, ACCEPTS_VALUES, DIM, GAMMA, KernelChoice, LANDMARKS, ROUNDS, UNIT};
 use crate::{Projection, memory, shared};
 
 const LAMBDA: Setting = Setting::new(
@@ -21,7 +21,7 @@ const LAMBDA: Setting = Setting::new(
 const KERNEL: Setting = Setting::new("primal", KernelChoice::CHOICES, "The kernel, or primal for none");
 
 pub static TCA: Method = Method {
-    accepts: ACCEPTS,
+    accepts: ACCEPTS_VALUES,
     ..Method::new::<Tca>(
         "tca",
         "TCA",

@@ -1,7 +1,9 @@
-//! The list of projection methods, and one file for each.
+//! The list of methods that map features, and one file for each.
 
+pub mod augment;
 pub mod cmms;
 pub mod coral;
+pub mod dipls;
 pub mod fimr;
 pub mod gfk;
 pub mod jda;
@@ -23,4 +25,6 @@ pub static ALL: &[&transom_core::Method] = &[
     &coral::CORAL,
     &meda::MEDA,
     &cmms::CMMS,
+    &dipls::DIPLS,
+    &augment::AUGMENT,
 ];

@@ -3,11 +3,11 @@
 use transom_core::{Algorithm, Context, Domains, Given, Method, Principal, Result, Shape, Work, settings};
 use transom_eval::{SEARCH, SearchChoice};
 
-use crate::settings::{ACCEPTS, DIM, UNIT, dimensions};
+use crate::settings::{ACCEPTS_VALUES, DIM, UNIT, dimensions};
 use crate::{Affine, Projection, memory};
 
 pub static PCA: Method = Method {
-    accepts: ACCEPTS,
+    accepts: ACCEPTS_VALUES,
     ..Method::new::<Pca>("pca", "PCA", "Principal components of the two domains pooled")
 };
 
@@ -38,6 +38,6 @@ impl Algorithm for Pca {
         let principal = domains.shared(Components(count), || Principal::fit(domains.rows(), count))?;
         dimensions(self.dim, principal.basis.ncols(), context)?;
         let map = Affine::centered(principal.basis.clone(), &principal.mean);
-        Ok(Projection::linear(domains, map, None, self.unit, self.search.on(domains, context)))
+        Projection::linear(domains, map, None, self.unit, self.search.on(domains, context), context)
     }
 }

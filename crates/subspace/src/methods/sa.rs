@@ -5,11 +5,11 @@ use transom_core::{Algorithm, Context, Domains, Given, Method, Result, Shape, se
 use transom_eval::{SEARCH, SearchChoice};
 use transom_linalg::matmul;
 
-use crate::settings::{ACCEPTS, DIM, UNIT};
+use crate::settings::{ACCEPTS_VALUES, DIM, UNIT};
 use crate::{Affine, Projection, memory, shared};
 
 pub static SA: Method = Method {
-    accepts: ACCEPTS,
+    accepts: ACCEPTS_VALUES,
     ..Method::new::<Sa>(
         "sa",
         "SA",
@@ -37,6 +37,13 @@ impl Algorithm for Sa {
         let turned = matmul(source.basis.view(), matmul(source.basis.t(), target.basis.view()).view());
         let (map, source_map) =
             (Affine::centered(target.basis, &target.mean), Affine::centered(turned, &source.mean));
-        Ok(Projection::linear(domains, map, Some(source_map), self.unit, self.search.on(domains, context)))
+        Projection::linear(
+            domains,
+            map,
+            Some(source_map),
+            self.unit,
+            self.search.on(domains, context),
+            context,
+        )
     }
 }

@@ -100,6 +100,6 @@ impl Algorithm for Tjm {
         }
         let map = Affine::linear(space.weights(data, space.contract(data, coefficients.view())));
         let (unit, search) = (unit_length(self.unit, domains, count), self.search.on(domains, context));
-        Ok(Projection::new(domains, space.lift.clone(), map, None, unit, search))
+        Projection::new(domains, space.lift.clone(), map, None, unit, search, context)
     }
 }

@@ -9,10 +9,11 @@ use transom_core::{
     Algorithm, Context, Domains, Given, Method, Range, Result, Setting, Shape, mmd, settings,
 };
 use transom_eval::{SEARCH, SearchChoice};
+use transom_learn::kernel::Kernel;
 use transom_linalg::{Matrix, View, matmul, matmul_into, orthonormalize, random, rows, simd, sum_blocks};
 
 use crate::settings::{ACCEPTS, DIM, ROUNDS, UNIT, dimensions};
-use crate::{Kernel, Projection, memory, shared};
+use crate::{Projection, memory, shared};
 
 /// The densities are estimated from no more rows of each domain than this.
 const DENSITY_ROWS: usize = 3000;
@@ -89,7 +90,14 @@ impl Algorithm for Tsl {
             }
         }
         let search = self.search.on(domains, context);
-        Ok(Projection::linear(domains, span.centered_map(domains.rows(), basis), None, self.unit, search))
+        Projection::linear(
+            domains,
+            span.centered_map(domains.rows(), basis),
+            None,
+            self.unit,
+            search,
+            context,
+        )
     }
 }
 

@@ -6,52 +6,18 @@
 //! Far from the rest of the spectrum that span varies slowly with `w`, so Rayleigh–Ritz on the head and the span at
 //! a few shifts leaves a small problem for each round. One solve at each Ritz value then squares the error.
 
+mod metric;
 mod solver;
 
 use std::sync::OnceLock;
 
+use metric::Metric;
 use solver::Solver;
 use transom_core::Result;
 use transom_linalg::{
     Cholesky, Eigen, FactorError, Matrix, Reduction, Vector, View, gram, matmul, matmul_into, root, rows,
     simd,
 };
-
-/// How coordinates in which `R` is the identity map back to those of the features.
-#[derive(Debug)]
-enum Metric {
-    Identity,
-    /// `R = L Lᵀ`.
-    Regulariser(Cholesky),
-    /// The kernel form on `Φ Φᵀ` is the primal form on `Φ` times this factor of `ΦᵀΦ`.
-    Dual(Matrix),
-}
-
-impl Metric {
-    /// Gaps between features, in the metric's coordinates.
-    fn enter(&self, gaps: Matrix) -> Matrix {
-        match self {
-            Self::Identity => gaps,
-            Self::Regulariser(factor) => factor.solve_lower(gaps),
-            Self::Dual(factor) => matmul(gaps.t(), factor.view()).reversed_axes(),
-        }
-    }
-
-    /// The directions on features for `vectors` of unit length.
-    ///
-    /// Each solution has unit length, as in the authors' code; the papers' `AᵀSA = I` would whiten the output.
-    fn leave(&self, vectors: Matrix) -> Matrix {
-        match self {
-            Self::Identity => vectors,
-            Self::Dual(factor) => matmul(factor.view(), vectors.view()),
-            Self::Regulariser(factor) => {
-                let mut directions = factor.solve_upper(vectors);
-                rows::normalize_columns(&mut directions);
-                directions
-            }
-        }
-    }
-}
 
 #[derive(Debug)]
 pub(crate) struct Pencil {
@@ -141,6 +107,56 @@ impl Pencil {
 
     /// Prepares to find `count` directions, for any `U` of at most `gaps` columns.
     pub fn solver(&self, count: usize, gaps: usize) -> Result<Solver<'_>> {
-        Solver::new(self, count, gaps)
+        Solver::new(&self.metric, &self.reduced().0, self.rank(), count, gaps)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use ndarray::Axis;
+    use transom_linalg::{orthonormalize, random};
+
+    use super::*;
+
+    #[test]
+    fn a_head_and_a_tail_give_what_the_whole_basis_gives() {
+        let mut rng = random::rng(1, 0);
+        let basis = orthonormalize(random::normal((300, 300), &mut rng).view());
+        let spectra: [fn(usize) -> f64; 4] = [
+            |i| 1.0 / (1.0 + i as f64),
+            |i| 1.0 - i as f64 / 3000.0,
+            |i| 0.93f64.powi(i as i32),
+            |i| if i < 200 { 1.0 / (1.0 + i as f64).powi(2) } else { 0.0 },
+        ];
+        for (spectrum, strength) in spectra.into_iter().flat_map(|s| [(s, 0.01), (s, 3.0), (s, 30.0)]) {
+            let half = &basis * &Vector::from_shape_fn(300, spectrum).sqrt();
+            let pencil = Pencil::primal(gram(half.t())).unwrap();
+            let mut gaps = half.dot(&random::normal((300, 4), &mut rng)) * strength;
+            gaps.column_mut(2).fill(0.0);
+            let mut solvers = [4, 300].map(|gaps| pencil.solver(20, gaps).unwrap());
+            let [fast, plain] = solvers.each_mut().map(|solver| solver.leading(gaps.clone()).unwrap());
+            assert!(solvers[0].head_size() < 100 && solvers[1].head_size() == pencil.rank());
+            assert_same_directions(fast, plain);
+        }
+    }
+
+    #[test]
+    fn one_round_by_iteration_gives_what_the_solver_gives() {
+        let mut rng = random::rng(2, 0);
+        for (rank, strength) in [(450, 0.1), (450, 30.0), (3, 1.0)] {
+            let half = random::normal((420, rank), &mut rng) / Vector::range(20.0, 20.0 + rank as f64, 1.0);
+            let pencil = Pencil::primal(gram(half.t())).unwrap();
+            let gaps = half.dot(&random::normal((rank, 2), &mut rng)) * strength;
+            let fast = pencil.once(5, gaps.clone()).unwrap();
+            assert_eq!(pencil.reduced.get().is_none(), rank > 5);
+            assert_same_directions(fast, pencil.solver(rank.min(5), 2).unwrap().leading(gaps).unwrap());
+        }
+    }
+
+    #[track_caller]
+    fn assert_same_directions(fast: Matrix, plain: Matrix) {
+        let signs = (&fast * &plain).sum_axis(Axis(0)).signum();
+        let error = (fast * signs - plain).fold(0.0, |top, gap| gap.abs().max(top));
+        assert!(error < 1e-7, "{error}");
     }
 }

@@ -2,9 +2,11 @@
 
 use ndarray::{Axis, concatenate, s};
 use transom_core::Result;
-use transom_linalg::{Cholesky, Eigen, Matrix, Vector, View, gram, matmul, matmul_into, root, rows};
+use transom_linalg::{
+    Cholesky, Eigen, Matrix, Reduction, Vector, View, gram, matmul, matmul_into, root, rows,
+};
 
-use super::Pencil;
+use super::metric::Metric;
 
 /// The error that is left in each eigenvector.
 const TOLERANCE: f64 = 1e-8;
@@ -15,7 +17,10 @@ const MOST_SHIFTS: usize = 12;
 
 #[derive(Debug)]
 pub(crate) struct Solver<'a> {
-    pencil: &'a Pencil,
+    metric: &'a Metric,
+    /// The scatter in the metric's coordinates, and its rank.
+    reduction: &'a Reduction,
+    rank: usize,
     count: usize,
     /// As many as the last round needed.
     shifts: usize,
@@ -23,23 +28,34 @@ pub(crate) struct Solver<'a> {
 }
 
 impl<'a> Solver<'a> {
-    pub(super) fn new(pencil: &'a Pencil, count: usize, gaps: usize) -> Result<Self> {
+    pub(super) fn new(
+        metric: &'a Metric,
+        reduction: &'a Reduction,
+        rank: usize,
+        count: usize,
+        gaps: usize,
+    ) -> Result<Self> {
         // Few gaps make shifts cheap. Each gains about two digits, and costs a column for each gap.
         let (head, shifts) = (count + gaps + MARGIN, (56 / gaps).clamp(3, 6));
-        let head = if head + shifts * gaps < pencil.rank() { head } else { pencil.rank() };
-        Ok(Self { pencil, count, shifts, head: pencil.reduced().0.band.leading(head)? })
+        let head = if head + shifts * gaps < rank { head } else { rank };
+        Ok(Self { metric, reduction, rank, count, shifts, head: reduction.band.leading(head)? })
+    }
+
+    #[cfg(test)]
+    pub fn head_size(&self) -> usize {
+        self.head.values.len()
     }
 
     /// The leading eigenvectors for `U = gaps`, whose columns must be differences of means.
     pub fn leading(&mut self, gaps: Matrix) -> Result<Matrix> {
-        let (metric, reduction) = (&self.pencil.metric, &self.pencil.reduced().0);
+        let (metric, reduction) = (self.metric, self.reduction);
         let vectors = self.in_band(reduction.reduce(metric.enter(gaps)).view())?;
         Ok(metric.leave(reduction.restore(vectors)))
     }
 
     /// Solves `T a = w (I + U Uᵀ) a`, with more shifts until the error is small.
     fn in_band(&mut self, gaps: View) -> Result<Matrix> {
-        let (band, rank) = (&self.pencil.reduced().0.band, self.pencil.rank());
+        let (band, rank) = (&self.reduction.band, self.rank);
         // (I + U Uᵀ)⁻¹ = I − Q Qᵀ.
         let q = damped(gaps)?;
         while self.head.values.len() + self.shifts * gaps.ncols() < rank && self.shifts < MOST_SHIFTS {
@@ -77,7 +93,7 @@ impl<'a> Solver<'a> {
 
     /// The Ritz pairs of `T` in the span of `(T − shift)⁻¹ U` beyond the head, for shifts among the wanted values.
     fn tail(&self, gaps: View) -> Result<Eigen> {
-        let (band, values, width) = (&self.pencil.reduced().0.band, &self.head.values, gaps.ncols());
+        let (band, values, width) = (&self.reduction.band, &self.head.values, gaps.ncols());
         // By interlacing, the wanted values are at least this far above the tail's.
         let edge = values[values.len() - 1];
         let distance = (values[self.count + width - 1] - edge).max(1e-6 * edge);
@@ -135,53 +151,4 @@ fn independent(span: Matrix) -> Result<Matrix> {
     let inverse = pivots.triangle.solve_upper(Matrix::eye(pivots.rows.len()));
     pivots.rows.iter().zip(inverse.rows()).for_each(|(&row, weights)| mixing.row_mut(row).assign(&weights));
     Ok(matmul(span.view(), mixing.view()))
-}
-
-#[cfg(test)]
-mod tests {
-    use transom_linalg::{orthonormalize, random};
-
-    use super::*;
-
-    #[test]
-    fn a_head_and_a_tail_give_what_the_whole_basis_gives() {
-        let mut rng = random::rng(1, 0);
-        let basis = orthonormalize(random::normal((300, 300), &mut rng).view());
-        let spectra: [fn(usize) -> f64; 4] = [
-            |i| 1.0 / (1.0 + i as f64),
-            |i| 1.0 - i as f64 / 3000.0,
-            |i| 0.93f64.powi(i as i32),
-            |i| if i < 200 { 1.0 / (1.0 + i as f64).powi(2) } else { 0.0 },
-        ];
-        for (spectrum, strength) in spectra.into_iter().flat_map(|s| [(s, 0.01), (s, 3.0), (s, 30.0)]) {
-            let half = &basis * &Vector::from_shape_fn(300, spectrum).sqrt();
-            let pencil = Pencil::primal(gram(half.t())).unwrap();
-            let mut gaps = half.dot(&random::normal((300, 4), &mut rng)) * strength;
-            gaps.column_mut(2).fill(0.0);
-            let mut solvers = [4, 300].map(|gaps| pencil.solver(20, gaps).unwrap());
-            let [fast, plain] = solvers.each_mut().map(|solver| solver.leading(gaps.clone()).unwrap());
-            assert!(solvers[0].head.values.len() < 100 && solvers[1].head.values.len() == pencil.rank());
-            assert_same_directions(fast, plain);
-        }
-    }
-
-    #[test]
-    fn one_round_by_iteration_gives_what_the_solver_gives() {
-        let mut rng = random::rng(2, 0);
-        for (rank, strength) in [(450, 0.1), (450, 30.0), (3, 1.0)] {
-            let half = random::normal((420, rank), &mut rng) / Vector::range(20.0, 20.0 + rank as f64, 1.0);
-            let pencil = Pencil::primal(gram(half.t())).unwrap();
-            let gaps = half.dot(&random::normal((rank, 2), &mut rng)) * strength;
-            let fast = pencil.once(5, gaps.clone()).unwrap();
-            assert_eq!(pencil.reduced.get().is_none(), rank > 5);
-            assert_same_directions(fast, pencil.solver(rank.min(5), 2).unwrap().leading(gaps).unwrap());
-        }
-    }
-
-    #[track_caller]
-    fn assert_same_directions(fast: Matrix, plain: Matrix) {
-        let signs = (&fast * &plain).sum_axis(Axis(0)).signum();
-        let error = (fast * signs - plain).fold(0.0, |top, gap| gap.abs().max(top));
-        assert!(error < 1e-7, "{error}");
-    }
 }
