@@ -44,7 +44,7 @@ pub(crate) fn require_memory(bytes: f64, work: impl FnOnce() -> String, remedy: 
 
 /// The bytes that this process may still take, within its control group's limit and that of `ulimit -v`.
 fn free_memory() -> Option<u64> {
-    let (mut system, pid) = (System::new(), sysinfo::get_current_pid().ok()?);
+    let (mut system, pid) = (System::new().ok()?, sysinfo::get_current_pid().ok()?);
     system.refresh_memory();
     system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, ProcessRefreshKind::nothing());
     let group = system.process(pid).and_then(|process| process.cgroup_limits());
