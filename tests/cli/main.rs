@@ -7,6 +7,7 @@ mod columns;
 mod commands;
 #[cfg(feature = "deep")]
 mod deep_models;
+mod defaults;
 mod encodings;
 mod errors;
 mod experiments;

@@ -103,7 +103,7 @@ fn stored_models() -> Vec<(String, String)> {
         let classes = method.accepts(Accepts::Classes).then(|| (method.name.into(), options));
         classes.into_iter().chain(has_own_form.then_some(values))
     });
-    let consensus = "--method auto --ignore site,sex --set omit=diagnosis";
+    let consensus = "--method auto --ignore site,sex --set recipe=consensus";
     plain.chain([("every-stage".into(), steps.into()), ("auto-consensus".into(), consensus.into())]).collect()
 }
 

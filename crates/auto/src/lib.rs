@@ -1,84 +1,110 @@
-//! `auto`, the default method: it diagnoses the shift, and adapts only as far as the data supports.
+//! `unadapted`, the best model that the source alone gives, and `auto`, which departs from it only on evidence.
 //!
-//! The simplest account of the target that fits is the one acted on: see [`Verdict`]. Only the last of them
-//! calls for self-training, by a consensus of kernel classifiers on several views of the data.
+//! `plan.rs` is the place to start: it holds the order in which `auto` weighs its [`Recipe`]s. What a fit learns on the
+//! way also [assesses](Auto::assess) the predictions of any method.
 
-mod classifier;
+mod assess;
 mod consensus;
-mod diagnosis;
-mod logistic;
+mod encoding;
+mod evidence;
+mod finish;
+mod hints;
+mod learned;
 mod model;
+mod plan;
+mod predictor;
 mod recipe;
 mod sample;
 mod shares;
-mod shift;
-mod smoother;
-mod views;
+mod study;
+mod tilt;
+mod version_1;
 
-pub use diagnosis::{Diagnosis, Verdict};
+pub use assess::Predicted;
 pub use model::Auto;
+pub use recipe::Recipe;
 use transom_core::preprocess::{self, Kind, Profile, Step};
-use transom_core::{Algorithm, Context, Domains, Method, Range, Result, Setting, Shape, choices, settings};
+use transom_core::{Accepts, Algorithm, Context, Domains, Method, Range, Result, Setting, Shape, settings};
+
+const ACCEPTS: &[Accepts] = &[Accepts::Classes, Accepts::Values, Accepts::Weights, Accepts::LabelledTarget];
 
 pub static AUTO: Method = Method {
+    accepts: ACCEPTS,
     seeded: true,
     preprocess: default_steps,
-    ..Method::new::<Recipe>(
+    ..Method::new::<Adapting>(
         "auto",
         "Auto",
-        "Diagnoses the shift, then keeps the source's classifier, corrects a drift, or self-trains by consensus",
+        "Starts from the best model of the source, and adapts it only where the evidence supports that",
     )
 };
 
+pub static UNADAPTED: Method = Method {
+    accepts: ACCEPTS,
+    seeded: true,
+    preprocess: default_steps,
+    ..Method::new::<Unadapted>(
+        "unadapted",
+        "Unadapted",
+        "No adaptation: a calibrated ensemble of a linear model, a kernel model, a forest and boosted trees",
+    )
+};
+
+/// The default of the setting `rows`.
+const SAMPLE_ROWS: usize = 10_000;
+
 settings! {
-    struct Recipe {
+    struct Adapting {
         rows: usize = Setting::new(
             "10000",
             Range::Count(100, 100_000_000),
-            "Rows of each domain to learn from; a larger domain is sampled",
+            "Rows of each domain on which the shift is studied and the consensus is trained; the model of the source learns from all",
         ),
-        omit: Omit = Setting::new(
-            "nothing",
-            Omit::CHOICES,
-            "A part of the recipe to leave out, to measure what it adds",
-        ),
+        recipe: Option<Recipe> =
+            Setting::new("auto", Recipe::SETTING, "A recipe to follow whatever the evidence says"),
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Omit {
-    Nothing,
-    Diagnosis,
-    Shares,
-    Views,
-    Graph,
-    Balance,
-    LeaveOneOut,
-    SelfTraining,
-    JointRounds,
+settings! {
+    struct Unadapted {}
 }
 
-choices!(Omit {Nothing = "nothing",Diagnosis = "diagnosis",Shares = "shares",Views = "views",Graph = "graph",Balance = "balance",LeaveOneOut = "leave-one-out",SelfTraining = "self-training",JointRounds = "joint-rounds"});
-
-impl Algorithm for Recipe {
+impl Algorithm for Adapting {
     type Model = Auto;
 
     fn memory(&self, shape: Shape) -> f64 {
         let rows = shape.rows().min(2 * self.rows) as f64;
         let order = rows.min(shape.features as f64);
-        8.0 * (rows * (4.0 * shape.features as f64 + 30.0 * shape.classes as f64 + 6000.0)
-            + 8.0 * order * order)
+        let consensus =
+            rows * (4.0 * shape.features as f64 + 30.0 * shape.classes as f64 + 6000.0) + 8.0 * order * order;
+        Unadapted {}.memory(shape).max(8.0 * consensus)
     }
 
     fn fit(&self, domains: &Domains, context: &Context) -> Result<Auto> {
-        recipe::fit(domains, self.rows, self.omit, context)
+        plan::adapt(domains, self.rows, self.recipe, context)
     }
 }
 
-/// Counts and pixels stay raw, since the method takes several views of them. The rest get a common unit.
+impl Algorithm for Unadapted {
+    type Model = Auto;
+
+    fn memory(&self, shape: Shape) -> f64 {
+        let (rows, sampled) = (shape.labelled_rows() as f64, shape.rows().min(2 * SAMPLE_ROWS) as f64);
+        let features = shape.features as f64;
+        8.0 * (rows * (2.2 * features + 8.0 * shape.classes as f64 + 20.0)
+            + sampled * (3.0 * features + 1200.0))
+    }
+
+    fn fit(&self, domains: &Domains, context: &Context) -> Result<Auto> {
+        plan::keep(domains, SAMPLE_ROWS, context)
+    }
+}
+
+/// The learners scale their own input, so rows stay as they are, once they are dense and their flaws are screened.
 fn default_steps(profile: &Profile) -> Vec<Step> {
-    match profile.kind {
-        Kind::Counts | Kind::Pixels => Vec::new(),
-        Kind::Table | Kind::LargeSparse => preprocess::unadapted(profile),
+    if profile.kind == Kind::LargeSparse {
+        preprocess::unadapted(profile)
+    } else {
+        profile.screened(Vec::new())
     }
 }

@@ -1,86 +1,77 @@
-//! The fitted form of `auto`.
+//! The fitted form of `auto` and `unadapted`.
+
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use transom_core::preprocess::{Preprocessor, Scaling};
-use transom_core::{Domain, Fitted, Result, require};
-use transom_linalg::{Matrix, Numbers, Vector, View, rows};
+use transom_core::assessment::Assessment;
+use transom_core::{Context, Domain, Domains, Fitted, Result};
+use transom_linalg::{Matrix, View};
 
-use crate::classifier::Classifier;
-use crate::consensus::Consensus;
-use crate::{Diagnosis, shares};
-
-/// This factor on the consensus's scores makes their softmax a usable confidence.
-const SHARPNESS: f64 = 5.0;
-
-/// The source's own classifier, with what little is done for the target.
-#[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct Kept {
-    pub view: Preprocessor,
-    pub classifier: Classifier,
-    /// Undoes a drift of the target's columns.
-    pub correction: Option<Scaling>,
-    /// The target's class shares over the source's.
-    pub odds: Vector,
-}
-
-#[derive(Debug, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum Predictor {
-    Kept(Box<Kept>),
-    Consensus(Consensus),
-}
-
-impl Predictor {
-    /// Class scores: the one space in which every kind of predictor brings the domains together.
-    fn scores(&self, data: View, domain: Domain) -> Matrix {
-        match self {
-            Self::Consensus(consensus) => consensus.scores(data, domain),
-            Self::Kept(kept) => {
-                let seen = kept.view.apply(Numbers::Dense(data.to_owned()), domain);
-                if domain == Domain::Source {
-                    return kept.classifier.probabilities(seen.view());
-                }
-                let corrected = kept.correction.as_ref().map(|correction| correction.apply(seen.view()));
-                shares::reweigh(&kept.classifier.probabilities(corrected.unwrap_or(seen).view()), &kept.odds)
-            }
-        }
-    }
-
-    pub fn probabilities(&self, data: View, domain: Domain) -> Matrix {
-        let scores = self.scores(data, domain);
-        if matches!(self, Self::Kept(_)) { scores } else { rows::softmax(scores * SHARPNESS) }
-    }
-}
+use crate::assess::{self, Findings, Predicted};
+use crate::predictor::Predictor;
+use crate::recipe::Recipe;
+use crate::version_1::Diagnosis;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Auto {
-    pub(crate) predictor: Predictor,
-    pub diagnosis: Diagnosis,
+    predictor: Arc<Predictor>,
+    /// What was chosen and why.
+    #[serde(default)]
+    account: Vec<String>,
+    /// What a model of format version 1 has in place of that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    diagnosis: Option<Diagnosis>,
+    /// Only a fit of `auto` has these, and they are not stored.
+    #[serde(skip)]
+    findings: Option<Box<Findings>>,
+}
+
+impl Auto {
+    pub(crate) fn new(predictor: Predictor, account: Vec<String>, findings: Option<Findings>) -> Self {
+        Self { predictor: Arc::new(predictor), account, diagnosis: None, findings: findings.map(Box::new) }
+    }
+
+    /// The recipe that a fit of `auto` followed. This and the next two are `None` for a loaded model.
+    pub fn recipe(&self) -> Option<Recipe> {
+        Some(self.findings.as_ref()?.recipe)
+    }
+
+    /// The model that it started from, which is what `unadapted` would give.
+    pub fn unadapted(&self) -> Option<Self> {
+        let (predictor, account) = (self.findings.as_ref()?.unadapted.clone(), self.account[..1].to_vec());
+        Some(Self { predictor, account, diagnosis: None, findings: None })
+    }
+
+    /// Judges what any method `predicted` for the target of the `domains` that this was fitted to. The features that
+    /// moved are left for the caller, which has them in their own units. The context is warned of predictions that
+    /// are far from those of no adaptation, or that lose whole classes.
+    pub fn assess(
+        &self,
+        domains: &Domains,
+        predicted: Predicted,
+        classes: &[String],
+        context: &Context,
+    ) -> Option<Assessment> {
+        Some(assess::assess(self.findings.as_ref()?, &self.predictor, domains, predicted, classes, context))
+    }
 }
 
 impl Fitted for Auto {
     fn transform(&self, rows: View, domain: Domain) -> Matrix {
-        self.predictor.scores(rows, domain)
+        self.predictor.transform(rows, domain)
     }
 
     fn outputs(&self, rows: View, domain: Domain) -> Matrix {
-        self.predictor.probabilities(rows, domain)
+        self.predictor.outputs(rows, domain)
     }
 
     fn check(&self, features: usize, classes: usize) -> Result<()> {
-        require(self.diagnosis.fits(features, classes), "the diagnosis")?;
-        match &self.predictor {
-            Predictor::Consensus(consensus) => consensus.check(features, classes),
-            Predictor::Kept(kept) => {
-                let width = kept.view.check(features)?;
-                let fits = |scaling: &Scaling| scaling.center.len() == width && scaling.scale.len() == width;
-                require(kept.odds.len() == classes && kept.correction.iter().all(fits), "the correction")?;
-                kept.classifier.check(width, classes)
-            }
-        }
+        self.predictor.check(features, classes)
     }
 
     fn describe(&self, features: &[String], classes: &[String]) -> Vec<String> {
-        self.diagnosis.lines(features, classes)
+        self.diagnosis
+            .as_ref()
+            .map_or_else(|| self.account.clone(), |diagnosis| diagnosis.lines(features, classes))
     }
 }

@@ -6,15 +6,24 @@
 use ndarray::Axis;
 use transom_core::preprocess::Scaling;
 use transom_core::{Domains, Result};
-use transom_linalg::{Matrix, Vector, View, gram, matmul, rows};
-
-use crate::shift;
+use transom_linalg::{Cholesky, Matrix, Vector, View, gram, matmul, rows};
 
 /// The source's shares count for this many rows in an estimate.
 const PRIOR_ROWS: f64 = 10.0;
 
-pub(crate) fn of_source(domains: &Domains) -> Vector {
-    rows::mean(rows::one_hot(domains.labels(), domains.classes()).view())
+/// The class shares among the labelled rows, by weight. None is quite zero, so that they can divide.
+pub(crate) fn of_labelled(domains: &Domains) -> Vector {
+    let mut sums = Vector::from_elem(domains.classes(), 1e-9);
+    let weight = |row: usize| domains.weights().map_or(1.0, |weights| weights[row]);
+    domains.labels().iter().enumerate().for_each(|(row, &label)| sums[label] += weight(row));
+    &sums / sums.sum()
+}
+
+/// The share of each class among these labels.
+pub(crate) fn counted(labels: &[usize], classes: usize) -> Vector {
+    let mut shares = Vector::zeros(classes);
+    labels.iter().for_each(|&label| shares[label] += 1.0 / labels.len() as f64);
+    shares
 }
 
 /// The share of rows that would have to change class.
@@ -28,8 +37,24 @@ pub(crate) fn reweigh(probabilities: &Matrix, factors: &Vector) -> Matrix {
     &weighted / &weighted.sum_axis(Axis(1)).insert_axis(Axis(1))
 }
 
+/// Factors on each class's odds that lean the mean of `probabilities` towards `shares`, by Sinkhorn's scaling.
+/// A `firmness` of 0 is not at all, and 1 is exactly.
+pub(crate) fn leaning(probabilities: &Matrix, shares: &Vector, firmness: f64, rounds: usize) -> Vector {
+    (0..rounds).fold(Vector::ones(shares.len()), |factors, _| {
+        let found =
+            probabilities.dot(&factors).recip().dot(probabilities) * &factors / probabilities.nrows() as f64;
+        (factors * shares / (found + 1e-9)).powf(firmness)
+    })
+}
+
+/// The factor of a covariance with this `share` of its mean variance added to its diagonal.
+pub(crate) fn shrunk(covariance: Matrix, share: f64) -> Result<Cholesky> {
+    let ridge = share * covariance.diag().mean().unwrap_or(0.0).max(0.0) + 1e-12;
+    Ok(Cholesky::new(rows::plus_identity(covariance, ridge))?)
+}
+
 /// If the classes have not moved: the shares that make the source classifier's `probabilities` most likely, by EM.
-pub(crate) fn if_unmoved(probabilities: &Matrix, source: &Vector) -> Vector {
+pub(crate) fn most_likely(probabilities: &Matrix, source: &Vector) -> Vector {
     let rows = probabilities.nrows() as f64;
     (0..50).fold(source.clone(), |shares, _| {
         (rows::mean(reweigh(probabilities, &(shares / source)).view()) * rows + source * PRIOR_ROWS)
@@ -51,8 +76,8 @@ impl<'a> Gaussians<'a> {
         let labels = domains.labels();
         let means = rows::class_means(source, labels, domains.classes()).0;
         let within = gram((&source - &rows::select(means.view(), labels)).view()) / labels.len() as f64;
-        let weights = shift::shrunk(within)?.solve(means.t().to_owned());
-        Ok(Self { source, labels, shares: of_source(domains), means, weights })
+        let weights = shrunk(within, 0.01)?.solve(means.t().to_owned());
+        Ok(Self { source, labels, shares: of_labelled(domains), means, weights })
     }
 
     /// Up to a term that is the same for every class: all that the model knows about a row.
@@ -64,8 +89,38 @@ impl<'a> Gaussians<'a> {
         rows::softmax(self.log_densities(data) + self.shares.ln())
     }
 
+    /// How much of the source's variance the target has in the direction that singles out a class, for the class with
+    /// least. A target that lacks a class has little.
+    pub fn spread_kept(&self, target: View) -> f64 {
+        let directions = &self.weights - &self.weights.dot(&self.shares).insert_axis(Axis(1));
+        let variances = |data: View| rows::moments(matmul(data, directions.view()).view()).1;
+        (variances(target) / (variances(self.source) + 1e-300))
+            .fold(f64::INFINITY, |least, &own| own.min(least))
+    }
+
+    /// The shares to expect under a shift of unknown kind.
+    ///
+    /// Such a shift biases every estimate, so the source's shares stand unless other shares explain most of the move
+    /// of the target's mean, or two estimates with opposite assumptions agree on a large change.
+    pub fn expected_shares(&self, target: View) -> Vector {
+        /// A change that moves more than this share of the rows is beyond the usual bias of an estimate.
+        const LARGE_CHANGE: f64 = 0.22;
+        let (unmoved, drifted) =
+            (most_likely(&self.probabilities(target), &self.shares), self.under_drift(target));
+        let change = distance(&unmoved, &self.shares).min(distance(&drifted, &self.shares));
+        // Under a large shift both can pour whole classes into one.
+        let collapsed = (&unmoved / &self.shares).iter().any(|&ratio| ratio < 0.15);
+        if self.explained(target, &unmoved) > 0.5 {
+            unmoved
+        } else if change > LARGE_CHANGE && distance(&unmoved, &drifted) < change / 2.0 && !collapsed {
+            (unmoved + drifted) / 2.0
+        } else {
+            self.shares.clone()
+        }
+    }
+
     /// The share of the squared move of the target's mean that these class `shares` account for.
-    pub fn explained(&self, target: View, shares: &Vector) -> f64 {
+    fn explained(&self, target: View, shares: &Vector) -> f64 {
         let mean = rows::mean(target);
         let left = |shares: &Vector| (&mean - &shares.dot(&self.means)).pow2().sum();
         1.0 - left(shares) / left(&self.shares).max(f64::MIN_POSITIVE)
@@ -85,7 +140,7 @@ impl<'a> Gaussians<'a> {
     }
 
     /// If each column has drifted by an offset and a factor: the shares that agree with their own [`Self::correction`].
-    pub fn if_drifted(&self, target: View) -> Vector {
+    pub fn under_drift(&self, target: View) -> Vector {
         let mut shares = self.shares.clone();
         for _ in 0..4 {
             let offset = |shares: &Vector| shares.dot(&self.means).dot(&self.weights);

@@ -98,19 +98,15 @@ pub struct Ensemble {
 
 impl Ensemble {
     pub fn fit(examples: Examples, context: &Context) -> Result<Validated<Self>> {
-        let (mut model, each) = Self::fit_members(examples, context)?;
-        let weights = weigh(examples, &each);
-        model.members.iter_mut().zip(&weights).for_each(|(member, &weight)| member.weight = weight);
-        let held_out = model.mix(&each);
-        model.members.retain(|member| member.weight > 0.0);
-        Ok(Validated { model, held_out })
+        let (model, each) = Self::fit_members(examples, context)?;
+        Ok(Validated { held_out: model.mix(&each), model })
     }
 
-    /// The members before they are weighed, and each one's held-out outputs.
+    /// As [`Self::fit`], with each member's own held-out outputs.
     pub fn fit_members(examples: Examples, context: &Context) -> Result<(Self, Vec<Matrix>)> {
         let mut model = Self { reduction: None, members: Vec::new(), unit: (0.0, 1.0) };
         let standardised = model.standardise(examples);
-        let mut examples = examples.reborrow();
+        let (given, mut examples) = (examples, examples.reborrow());
         if let Answers::Values(_) = examples.answers {
             examples.answers = Answers::Values(&standardised);
         }
@@ -143,6 +139,7 @@ impl Ensemble {
             model.members.push(member);
             each.push(held_out * model.unit.1 + model.unit.0);
         }
+        model.members.iter_mut().zip(weigh(given, &each)).for_each(|(member, weight)| member.weight = weight);
         Ok((model, each))
     }
 
@@ -156,7 +153,7 @@ impl Ensemble {
     }
 
     /// The rows as the linear and kernel learners take them. A missing cell is at its column's centre.
-    pub fn dense<'a>(&self, data: View<'a>) -> CowArray<'a, f64, Ix2> {
+    fn dense<'a>(&self, data: View<'a>) -> CowArray<'a, f64, Ix2> {
         let filled: CowArray<f64, Ix2> = if rows::all_finite(data) && data.is_standard_layout() {
             data.into()
         } else {
@@ -166,6 +163,16 @@ impl Ensemble {
             Some(principal) => principal.project(filled.view()).into(),
             None => filled,
         }
+    }
+
+    pub fn predicts_classes(&self) -> bool {
+        self.members.iter().all(|member| member.calibration.is_some())
+    }
+
+    /// Moves the members' weights halfway to those of an `other` fit, such as one on folds of another kind.
+    pub fn lean_towards(&mut self, other: &Self) {
+        let pairs = self.members.iter_mut().zip(&other.members);
+        pairs.for_each(|(own, other)| own.weight = own.weight.midpoint(other.weight));
     }
 
     pub fn members(&self) -> &[Member] {

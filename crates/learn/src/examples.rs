@@ -1,6 +1,7 @@
 //! What a learner is given, and what it gives back.
 
 use rand::seq::SliceRandom;
+use transom_core::Response;
 use transom_linalg::random::Rng;
 use transom_linalg::{Matrix, View, rows, simd};
 
@@ -15,17 +16,33 @@ pub enum Answers<'a> {
     Values(&'a [f64]),
 }
 
-impl Answers<'_> {
+impl<'a> Answers<'a> {
+    pub fn of(response: &'a Response) -> Self {
+        match response {
+            Response::Classes { labels, count } => Self::Classes { labels, count: *count },
+            Response::Values(values) => Self::Values(values),
+        }
+    }
+
     /// The number of scores that a row gets.
     pub fn outputs(&self) -> usize {
         if let Self::Classes { count, .. } = self { *count } else { 1 }
     }
 
+    /// The one score of a row that is not to be zero, and what it is to be.
+    #[inline(always)]
+    pub(crate) fn aim(&self, row: usize) -> (usize, f64) {
+        match self {
+            Self::Classes { labels, .. } => (labels[row], 1.0),
+            Self::Values(values) => (0, values[row]),
+        }
+    }
+
     /// The scores to aim at for the listed rows: indicators of the classes, or one column of values.
     pub fn aims(&self, listed: &[usize]) -> Matrix {
-        rows::build((listed.len(), self.outputs()), |i, out| match self {
-            Self::Classes { labels, .. } => out[labels[listed[i]]] = 1.0,
-            Self::Values(values) => out[0] = values[listed[i]],
+        rows::build((listed.len(), self.outputs()), |i, out| {
+            let (output, aim) = self.aim(listed[i]);
+            out[output] = aim;
         })
     }
 }
@@ -76,6 +93,15 @@ impl Folds {
             of_row[row] = (rank % parts < folds).then_some((rank % parts) as u8);
         }
         Self::new(of_row)
+    }
+
+    /// Spreads these rows evenly over the folds. With a single fold, it holds out every other one.
+    pub fn holding(mut self, rows: std::ops::Range<usize>) -> Self {
+        for (rank, row) in rows.enumerate() {
+            self.of_row[row] =
+                Some((rank % self.count.max(2)) as u8).filter(|&fold| usize::from(fold) < self.count);
+        }
+        Self::new(self.of_row)
     }
 
     pub fn count(&self) -> usize {

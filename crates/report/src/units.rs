@@ -11,7 +11,10 @@ impl<'a> Units<'a> {
     /// `None` if a step mixes columns, as scaling a row does.
     pub fn of(preprocessor: &'a Preprocessor) -> Option<Self> {
         let stages = preprocessor.stages();
-        stages.iter().all(|stage| matches!(stage, Stage::Sqrt | Stage::Scale { .. })).then_some(Self(stages))
+        stages
+            .iter()
+            .all(|stage| matches!(stage, Stage::Screen(_) | Stage::Sqrt | Stage::Scale { .. }))
+            .then_some(Self(stages))
     }
 
     /// The value in a file of `domain` that preprocessing turns into `value`.
@@ -21,7 +24,8 @@ impl<'a> Units<'a> {
                 let scaling = if domain == Domain::Source { source } else { target };
                 value * scaling.scale[feature] + scaling.center[feature]
             }
-            _ => value * value.abs(),
+            Stage::Sqrt => value * value.abs(),
+            _ => value,
         })
     }
 

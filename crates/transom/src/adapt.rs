@@ -7,14 +7,17 @@ use transom_core::table::Table;
 use transom_core::{Context, Error, Method, Result, Settings, Task};
 use transom_eval::metrics::Errors;
 
+use crate::assess::Assessor;
 use crate::gate::{ColumnChoices, Training};
-use crate::methods::baseline;
+use crate::methods::{baseline, default_method};
 use crate::model::{Coverage, Decision, Model, Predictions, source_shares};
 use crate::pipeline::{Prepared, Problem, admit};
 use crate::scores::{Scores, Truth};
 
 /// The most probabilities that are kept, unasked, for the sake of the AUC.
 const AUC_CELLS: usize = 1 << 26;
+
+const ASSESSMENT: &str = "the assessment, which --no-assessment leaves out";
 
 /// What to fit, and how.
 #[derive(Debug, Clone)]
@@ -30,6 +33,8 @@ pub struct Options {
     pub decision: Decision,
     /// Whether an [`Outcome`]'s predictions have their [`probabilities`](Predictions::probabilities).
     pub probabilities: bool,
+    /// Whether the model gets an [assessment](Model::assessment). For any method but `auto`, that costs a fit of `auto`.
+    pub assess: bool,
 }
 
 impl Options {
@@ -44,6 +49,7 @@ impl Options {
             coverage: Coverage::default(),
             decision: Decision::default(),
             probabilities: false,
+            assess: false,
         })
     }
 
@@ -83,14 +89,15 @@ pub struct Outcome {
     /// The same without the rows that have nothing in them, as `prepared` and `truth` are.
     pub seen: Predictions,
     pub coverage: Coverage,
-    /// The time to check, preprocess, fit and predict. The baseline is not in it.
+    /// The time to check, preprocess, fit and predict. The baseline and the assessment are not in it.
     pub fit_seconds: f64,
+    /// The time that the model's assessment took, if it has one.
+    pub assessment_seconds: Option<f64>,
     /// The target's labels. This and the scores are `None` if it has none.
     pub truth: Option<Truth>,
     /// The scores of classes.
     pub scores: Option<Scores>,
-    /// The scores of no adaptation: `1nn` after the user's preprocessing, or else its own default. `None` if it
-    /// does not take the problem, as with photos.
+    /// The scores of no adaptation: those of `unadapted`. `None` if it does not take the problem, as with photos.
     pub baseline: Option<Scores>,
     /// For values, in place of `scores` and `baseline`.
     pub errors: Option<Errors>,
@@ -116,6 +123,9 @@ pub fn fit(
     options: &Options,
     context: &Context,
 ) -> Result<Model> {
+    if options.assess {
+        return Ok(run(source.into(), target, options, false, context)?.model);
+    }
     let (problem, _, steps) = options.admit(source.into(), target)?;
     options.fit(&problem.prepare(&steps, context)?, options.method, &options.settings, context)
 }
@@ -128,23 +138,58 @@ pub fn adapt(
     options: &Options,
     context: &Context,
 ) -> Result<Outcome> {
+    run(source.into(), target, options, true, context)
+}
+
+/// As [`adapt`]. Unless the outcome is to be `scored`, the target's labels are dropped at once.
+fn run(
+    source: Training,
+    target: Table,
+    options: &Options,
+    scored: bool,
+    context: &Context,
+) -> Result<Outcome> {
     let Options { method, settings, .. } = options;
     let start = Instant::now();
-    let (problem, truth, steps) = options.admit(source.into(), target)?;
-    let (checking, empty_rows) = (start.elapsed(), problem.empty_rows().to_vec());
+    let (problem, truth, steps) = options.admit(source, target)?;
+    let (checking, empty_rows, truth) =
+        (start.elapsed(), problem.empty_rows().to_vec(), truth.filter(|_| scored));
 
-    // The baseline goes first, so that its copy of the data is gone before the fit needs room.
-    let is_baseline = method.name == baseline().name;
+    // A fit of `auto` holds its own baseline and assessment. For another method they come first, so that their copies
+    // of the data are gone or small before the fit needs room.
+    let [is_auto, is_baseline] = [default_method(), baseline()].map(|other| method.name == other.name);
+    let start = Instant::now();
+    let moved = if options.assess && is_auto { problem.moves() } else { Vec::new() };
+    let assessor = (options.assess && !is_auto && !problem.has_photos()).then(|| problem.assessor(context));
+    let (assessor, assessing) =
+        (assessor.transpose().map_err(|error| error.at(ASSESSMENT))?, start.elapsed());
     let compared = truth.is_some() && !is_baseline && problem.suits(baseline());
     let ranked = truth.is_some() && problem.shape().target_rows * problem.shape().classes <= AUC_CELLS;
-    let unadapted = compared.then(|| predict_unadapted(&problem, options, ranked, context)).transpose()?;
+    let fitted_apart = || predict_unadapted(&problem, assessor.as_ref(), options, ranked, context);
+    let mut unadapted = (compared && !is_auto).then(fitted_apart).transpose()?;
 
     let start = Instant::now();
     let prepared = problem.prepare(&steps, context)?;
-    let model = options.fit(&prepared, method, settings, context)?;
+    let mut model = options.fit(&prepared, method, settings, context)?;
     let mut predictions = prepared.predict_target_with(&model, ranked || options.probabilities, context)?;
     let fit_seconds = (checking + start.elapsed()).as_secs_f64();
     prepared.domains().forget();
+
+    if let Some(own) = prepared.unadapted(&model).filter(|_| compared) {
+        unadapted = Some(predict_decided(&prepared, own, options, ranked, context)?);
+    }
+    let (start, told) = (Instant::now(), context.inner(context.seed()));
+    if options.assess {
+        let assessment = match prepared.own_assessment(&model, &predictions, moved) {
+            Some(own) => own,
+            None => {
+                let assessor = assessor.map_or_else(|| prepared.assessor(&model, context), Ok)?;
+                assessor.assess_decided(&predictions, &prepared.likeliest(&model), &told)
+            }
+        };
+        model.assessed(assessment, told.take_notices());
+    }
+    let assessment_seconds = options.assess.then(|| (assessing + start.elapsed()).as_secs_f64());
 
     let score = |predictions: Option<&Predictions>| match (&truth, predictions) {
         (Some(truth), Some(own)) if model.task() == Task::Values => (None, truth.errors(&own.values)),
@@ -164,6 +209,7 @@ pub fn adapt(
         seen: predictions,
         coverage: options.coverage,
         fit_seconds,
+        assessment_seconds,
         truth,
         scores,
         baseline,
@@ -173,14 +219,31 @@ pub fn adapt(
     })
 }
 
+/// The predictions of `unadapted`, after its own default preprocessing. An assessor has usually fitted it already.
 fn predict_unadapted(
     problem: &Problem,
+    assessor: Option<&Assessor>,
     options: &Options,
     probabilities: bool,
     context: &Context,
 ) -> Result<Predictions> {
-    let prepared =
-        problem.clone().prepare(&problem.steps(baseline(), options.preprocess.as_deref()), context)?;
-    let model = options.fit(&prepared, baseline(), &baseline().configure(&[])?, context)?;
+    if let Some((prepared, model)) = assessor.and_then(Assessor::unadapted) {
+        return predict_decided(prepared, model, options, probabilities, context);
+    }
+    let prepared = problem.clone().prepare(&problem.steps(baseline(), None), context)?;
+    let model = prepared
+        .fit(baseline(), &baseline().configure(&[])?, context)
+        .map_err(|error| error.at("the baseline"))?;
+    predict_decided(&prepared, model, options, probabilities, context)
+}
+
+fn predict_decided(
+    prepared: &Prepared,
+    mut model: Model,
+    options: &Options,
+    probabilities: bool,
+    context: &Context,
+) -> Result<Predictions> {
+    model.decide(&options.decision)?;
     prepared.predict_target_with(&model, probabilities, context)
 }

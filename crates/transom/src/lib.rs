@@ -22,6 +22,7 @@
 //! [`Learner`], [`Classifier`] and [`Regressor`] offer the same through linfa's traits.
 
 mod adapt;
+mod assess;
 mod gate;
 mod learner;
 pub mod limits;
@@ -33,6 +34,7 @@ mod scores;
 mod threads;
 
 pub use adapt::{Options, Outcome, adapt, fit};
+pub use assess::Assessor;
 pub use gate::{ColumnChoices, Cycle, Field, Role, Schema, Training, column};
 pub use learner::{Classifier, FitError, Learner, Regressor, ValueLearner};
 pub use matrices::{Rows, ToNalgebra, table};

@@ -7,7 +7,7 @@ pub(crate) const TO_FEATURES: &str =
     "turn each folder into a table first, with `transom features FOLDER --out FILE.npz`";
 
 static SHALLOW: [&[&Method]; 4] = [
-    &[&transom_auto::AUTO, &transom_eval::NEAREST],
+    &[&transom_auto::AUTO, &transom_auto::UNADAPTED, &transom_eval::NEAREST],
     transom_subspace::methods::ALL,
     transom_transport::ALL,
     transom_reweight::ALL,
@@ -29,7 +29,7 @@ pub fn default_method() -> &'static Method {
 
 /// No adaptation: what the other methods are compared with.
 pub fn baseline() -> &'static Method {
-    &transom_eval::NEAREST
+    &transom_auto::UNADAPTED
 }
 
 /// Whether this build has a method of that name that trains a neural network.

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use ndarray::{ArrayView2, s};
 
-use transom_core::preprocess::{Kind, Preprocessor, Profile, Step};
+use transom_core::preprocess::{Kind, Preprocessor, Profile, Stage, Step};
 use transom_core::table::{Labels, Table};
 use transom_core::{
-    Accepts, Context, Domain, Domains, Error, Method, Result, Samples, Settings, Shape, Supervision,
+    Accepts, Context, Domain, Domains, Error, Fitted, Method, Result, Samples, Settings, Shape, Supervision,
 };
 use transom_linalg::{Numbers, View};
 
@@ -106,12 +106,21 @@ impl Problem {
 
     /// What a method's default preprocessing depends on.
     pub fn profile(&self) -> Profile {
-        let profile = Profile {
-            task: self.schema.task(),
-            ..Profile::of(&self.stacked, self.supervision.source_rows())
-        };
+        let profile = Profile::of(&self.stacked, &self.supervision);
         // Many indicators look like counts or pixels, but they come from a table.
         if self.schema.is_mixed() { Profile { kind: Kind::Table, ..profile } } else { profile }
+    }
+
+    /// These labelled rows, the source's first, and the target's rows at these `places`.
+    pub(crate) fn select(&self, labelled: &[usize], places: &[usize]) -> Self {
+        let target = places.iter().map(|place| place + self.supervision.response.rows());
+        Self {
+            schema: self.schema.clone(),
+            stacked: self.stacked.select(&Vec::from_iter(labelled.iter().copied().chain(target))),
+            supervision: self.supervision.select(labelled),
+            empty_rows: Vec::new(),
+            notices: Vec::new(),
+        }
     }
 
     /// Whether the rows are photos, which only a network can read.
@@ -128,6 +137,7 @@ impl Problem {
                 let profile = Profile {
                     kind: Kind::Table,
                     columns: signal.width(self.stacked.ncols()),
+                    flawed: false,
                     ..self.profile()
                 };
                 // Most bands hold only noise, which must not be blown up to the size of the few that differ.
@@ -143,7 +153,7 @@ impl Problem {
     }
 
     /// For raw windows, whose values at one instant say next to nothing. An array of small images is none.
-    fn signal_step(&self) -> Option<Step> {
+    pub(crate) fn signal_step(&self) -> Option<Step> {
         const FEWEST_INSTANTS: usize = 32;
         let Samples::Windows { channels } = self.schema.samples() else { return None };
         let (width, instants) = (self.stacked.ncols(), self.stacked.ncols() / channels);
@@ -191,6 +201,9 @@ impl Problem {
         let (preprocessor, rows) =
             Preprocessor::fit(steps, self.stacked, self.supervision.source_rows(), context)?;
         let mut notices = self.notices;
+        if let Some(Stage::Screen(screen)) = preprocessor.stages().first() {
+            notices.extend(screen.notices(&self.schema.feature_names()));
+        }
         notices.extend(context.take_notices());
         let mixed = steps.iter().any(|step| matches!(step, Step::Pca(_) | Step::Signal(_)))
             || shape.samples == Samples::Photos;
@@ -223,7 +236,25 @@ impl Prepared {
     /// Fits a method. The model takes over the context's notices and curves.
     pub fn fit(&self, method: &'static Method, settings: &Settings, context: &Context) -> Result<Model> {
         require_fit(method, settings, self.domains.supervision(), self.domains.shape(), 0.0)?;
-        let fitted = (method.fit)(&self.domains, settings, context)?;
+        Ok(self.model(method, settings, (method.fit)(&self.domains, settings, context)?, context))
+    }
+
+    /// The same problem with other rows, which no model of it can be given from a file.
+    pub(crate) fn with_domains(&self, domains: Domains) -> Self {
+        Self { schema: self.schema.clone(), preprocessor: Arc::default(), domains, notices: Vec::new() }
+    }
+
+    pub(crate) fn without_notices(self) -> Self {
+        Self { notices: Vec::new(), ..self }
+    }
+
+    pub(crate) fn model(
+        &self,
+        method: &'static Method,
+        settings: &Settings,
+        fitted: Box<dyn Fitted>,
+        context: &Context,
+    ) -> Model {
         let record = Record {
             method: method.name.to_owned(),
             settings: settings.clone(),
@@ -234,8 +265,9 @@ impl Prepared {
             curves: context.take_curves(),
             source_shares: source_shares(self.domains.supervision()),
             rule: Rule::default(),
+            assessment: None,
         };
-        Ok(Model::new(method, record, fitted))
+        Model::new(method, record, fitted)
     }
 
     /// What a model fitted here predicts for the target's rows.

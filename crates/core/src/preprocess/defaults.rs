@@ -2,8 +2,10 @@
 
 use transom_linalg::{Numbers, rows, simd};
 
-use super::Step;
-use crate::response::Task;
+use super::screen::Screen;
+use super::size::size_is_signal;
+use super::step::Step;
+use crate::response::{Supervision, Task};
 
 /// Sparse data with more cells or columns than this is reduced before it is made dense.
 const DENSE_CELLS: usize = 1 << 26;
@@ -19,7 +21,7 @@ const FEW_ROWS: usize = 20;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
-    /// Measurements in their own units, or with both signs.
+    /// Measurements in their own units or with both signs, or rows whose overall size tells their class.
     Table,
     /// Many non-negative columns in one unit with long tails: histograms, word counts, spectra, activations.
     Counts,
@@ -29,13 +31,15 @@ pub enum Kind {
     LargeSparse,
 }
 
-/// What default preprocessing may depend on. The order of rows plays no part in it.
+/// What default preprocessing may depend on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Profile {
     pub kind: Kind,
     pub task: Task,
     pub columns: usize,
     pub target_rows: usize,
+    /// Whether [`Step::Screen`] has anything to do.
+    pub flawed: bool,
 }
 
 pub(super) fn stays_sparse(stacked: &Numbers) -> bool {
@@ -44,19 +48,40 @@ pub(super) fn stays_sparse(stacked: &Numbers) -> bool {
 }
 
 impl Profile {
-    /// Looks at the stacked domains, of which the first `source_rows` are the source. It takes the labels for classes.
-    pub fn of(stacked: &Numbers, source_rows: usize) -> Self {
-        Self {
-            kind: kind(stacked),
-            task: Task::Classes,
-            columns: stacked.ncols(),
-            target_rows: stacked.nrows() - source_rows,
-        }
+    /// Looks at the stacked domains, whose first rows `supervision` describes.
+    pub fn of(stacked: &Numbers, supervision: &Supervision) -> Self {
+        let (source_rows, response) = (supervision.source_rows(), &supervision.response);
+        // One wild cell or a counter must not change what the other columns are taken for.
+        let screened = match stacked {
+            Numbers::Dense(dense) => {
+                Some(Screen::find(dense.view(), source_rows)).filter(|screen| !screen.is_empty())
+            }
+            Numbers::Sparse(_) => None,
+        };
+        let sound = screened.as_ref().filter(|_| stacked.ncols() >= MANY_COLUMNS).map(|screen| {
+            let mut dense = stacked.clone().into_dense();
+            screen.apply(&mut dense, source_rows);
+            Numbers::Dense(dense)
+        });
+        let sound = sound.as_ref().unwrap_or(stacked);
+        let kind = match kind(sound) {
+            Kind::Counts | Kind::Pixels if size_is_signal(sound, response.labels(), response.classes()) => {
+                Kind::Table
+            }
+            kind => kind,
+        };
+        let (columns, target_rows) = (stacked.ncols(), stacked.nrows() - source_rows);
+        Self { kind, task: response.task(), columns, target_rows, flawed: screened.is_some() }
     }
 
     /// Whether the target has rows enough to be scaled by its own statistics.
     pub fn own_statistics(&self) -> bool {
         self.target_rows >= FEW_ROWS
+    }
+
+    /// [`Step::Screen`] if it is needed, and then these steps.
+    pub fn screened(&self, steps: Vec<Step>) -> Vec<Step> {
+        self.flawed.then_some(Step::Screen).into_iter().chain(steps).collect()
     }
 
     fn steps(&self, per_domain: bool) -> Vec<Step> {
@@ -135,10 +160,10 @@ fn tallies(stacked: &Numbers) -> Option<Vec<(f64, f64, f64)>> {
 
 /// The default of methods that adapt: for classes, columns are scaled within each domain.
 pub fn adapting(profile: &Profile) -> Vec<Step> {
-    profile.steps(profile.own_statistics())
+    profile.screened(profile.steps(profile.own_statistics()))
 }
 
 /// The default of the no-adaptation baseline: nothing is learned from the target.
 pub fn unadapted(profile: &Profile) -> Vec<Step> {
-    profile.steps(false)
+    profile.screened(profile.steps(false))
 }

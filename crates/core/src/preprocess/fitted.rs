@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 use transom_linalg::{Matrix, Numbers, Vector, View, rows, simd};
 
-use super::Step;
+use super::screen::Screen;
+use super::step::Step;
 use crate::{Context, Domain, Error, Principal, Result, require};
 
 /// `(value − center) / scale`, per column.
@@ -23,6 +24,7 @@ impl Scaling {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Stage {
+    Screen(Screen),
     L1,
     L2,
     Sqrt,
@@ -61,6 +63,12 @@ impl Preprocessor {
         for &step in steps {
             context.check()?;
             let stage = match step {
+                Step::Screen => {
+                    let dense = stacked.into_dense();
+                    let screen = Screen::find(dense.view(), source_rows);
+                    stacked = Numbers::Dense(dense);
+                    Stage::Screen(screen)
+                }
                 Step::L1 => Stage::L1,
                 Step::L2 => Stage::L2,
                 Step::Sqrt => Stage::Sqrt,
@@ -108,6 +116,7 @@ impl Preprocessor {
         self.stages.iter().try_fold(features, |width, stage| {
             let (sound, width) = match stage {
                 Stage::L1 | Stage::L2 | Stage::Sqrt => (true, width),
+                Stage::Screen(screen) => (screen.fits(width), width),
                 Stage::Scale { source, target } => (
                     [source, target].iter().all(|s| s.center.len() == width && s.scale.len() == width),
                     width,
@@ -197,6 +206,11 @@ impl Stage {
     /// Applies the stage to rows of which the first `source_rows` belong to the source.
     fn apply(&self, data: Numbers, source_rows: usize) -> Numbers {
         match self {
+            Self::Screen(screen) => {
+                let mut dense = data.into_dense();
+                screen.apply(&mut dense, source_rows);
+                Numbers::Dense(dense)
+            }
             Self::L1 => each_row(
                 data,
                 #[inline(always)]

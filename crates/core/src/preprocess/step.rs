@@ -10,6 +10,8 @@ use crate::{Error, Result, did_you_mean};
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Step {
+    /// Blanks the columns that cannot carry over to the target, such as counters, and pulls in wild cells.
+    Screen,
     /// Divides each row by the sum of its magnitudes.
     L1,
     /// Scales each row to unit length.
@@ -33,7 +35,8 @@ pub enum Step {
     Signal(usize),
 }
 
-const NAMED: [(&str, Step); 8] = [
+const NAMED: [(&str, Step); 9] = [
+    ("screen", Step::Screen),
     ("l1", Step::L1),
     ("l2", Step::L2),
     ("sqrt", Step::Sqrt),

@@ -20,7 +20,7 @@ const STRIDE: usize = 10;
 /// A stride must lower the held-out loss by this share of it, or it is the last.
 const PROGRESS: f64 = 0.003;
 /// No leaf moves a log odds, or a value in deviations, by more than this before the learning rate.
-const LARGEST_STEP: f32 = 8.0;
+const LARGEST_STEP: f64 = 8.0;
 
 /// Boosted trees whose scores are log odds, or the value, which should have about unit variance.
 pub fn boost(examples: Examples, bins: &Bins, context: &Context) -> Result<Validated<Trees>> {
@@ -125,66 +125,103 @@ impl<'a> Booster<'a> {
     }
 
     /// Grows a tree on `N − 1` gradients, and adds it to the training rows' scores.
-    fn step<const N: usize>(&mut self, grower: &Grower, rate: f32) -> Tree {
+    fn step<const N: usize>(&mut self, grower: &Grower, rate: f64) -> Tree {
         let (Examples { answers, weights, .. }, outputs) = (self.examples, self.model.base.len());
-        let mut predicted = self.scores.clone();
-        if let Answers::Classes { .. } = answers {
-            predicted = rows::softmax(predicted);
+        let classes = matches!(answers, Answers::Classes { .. });
+        let predicted = rows::build(
+            self.scores.dim(),
+            #[inline(always)]
+            |row, out| {
+                out.copy_from_slice(rows::row(self.scores.view(), row));
+                match out {
+                    [first, second] => {
+                        *second = 1.0 / (1.0 + simd::exp((*first - *second).min(700.0)));
+                        *first = 1.0 - *second;
+                    }
+                    _ if classes => _ = simd::softmax(out),
+                    _ => {}
+                }
+            },
+        );
+        let predicted = predicted.as_slice().expect("the layout is standard");
+        let slopes = self.slopes::<N>(predicted);
+        let mut listed = self.training.clone();
+        let (mut tree, leaves) = grower.grow(&slopes, &mut listed);
+
+        let scores = self.scores.as_slice_mut().expect("the layout is standard");
+        let [mut aims, mut sums, mut squares] = [(); 3].map(|()| vec![0.0; outputs]);
+        for (node, range) in leaves {
+            let (own, mut total) = (&listed[range], 0.0);
+            [&mut aims, &mut sums, &mut squares].into_iter().for_each(|sums| sums.fill(0.0));
+            simd::dispatch(
+                #[inline(always)]
+                || {
+                    for row in own.iter().map(|&row| row as usize) {
+                        let (weight, (output, aim)) = (weights[row], answers.aim(row));
+                        (total, aims[output]) = (total + weight, aims[output] + weight * aim);
+                        for ((sum, square), value) in
+                            sums.iter_mut().zip(&mut squares).zip(&predicted[row * outputs..])
+                        {
+                            (*sum, *square) = (*sum + weight * value, *square + weight * value * value);
+                        }
+                    }
+                },
+            );
+            // Both of two classes move, each by half of the step.
+            let rate = if outputs == 2 { rate / 2.0 } else { rate };
+            let newton = |output: usize| {
+                let curvature =
+                    f64::from(PENALTY) + if classes { sums[output] - squares[output] } else { total };
+                (rate * ((aims[output] - sums[output]) / curvature).clamp(-LARGEST_STEP, LARGEST_STEP)) as f32
+            };
+            let steps: Vec<f64> = (0..outputs).map(|output| f64::from(newton(output))).collect();
+            tree.leaf(node, steps.iter().map(|&step| step as f32));
+            simd::dispatch(
+                #[inline(always)]
+                || {
+                    for &row in own {
+                        simd::add_scaled(&mut scores[row as usize * outputs..][..outputs], 1.0, &steps);
+                    }
+                },
+            );
         }
-        // A row's gradient and curvature for one output.
-        let slope = |row: usize, output: usize, predicted: f64| match answers {
-            Answers::Classes { labels, .. } => {
-                (f64::from(labels[row] == output) - predicted, predicted * (1.0 - predicted))
-            }
-            Answers::Values(values) => (values[row] - predicted, 1.0),
-        };
-        // Two classes have opposite gradients, so one serves.
-        let mixed = if outputs == 2 { 1 } else { outputs };
+        tree
+    }
+
+    /// Each row's weighted curvature, and its gradients or `N − 1` random mixtures of them.
+    fn slopes<const N: usize>(&mut self, predicted: &[f64]) -> Vec<Slopes<N>> {
+        /// Rows in a piece of parallel work.
+        const BLOCK: usize = 1 << 14;
+        let (Examples { answers, weights, .. }, outputs) = (self.examples, self.model.base.len());
+        // Two classes have opposite gradients, so the one lane that there is for them serves.
         let mut mix = |output: usize, lane: usize| match lane {
             0 => 0.0,
-            _ if mixed < N => f32::from(lane == output + 1),
+            _ if outputs < N.max(3) => f32::from(lane == output + 1),
             _ => self.rng.gen_range(-1.0..1.0),
         };
         let mixtures: Vec<Slopes<N>> =
-            (0..mixed).map(|output| std::array::from_fn(|lane| mix(output, lane))).collect();
-        let slopes_of = |row: usize| {
-            let (mut slopes, mut curvature) = ([0.0; N], 0.0);
-            for (output, (mixture, &predicted)) in
-                mixtures.iter().zip(rows::row(predicted.view(), row)).enumerate()
-            {
-                let (gradient, own) = slope(row, output, predicted);
-                (0..N).for_each(|lane| slopes[lane] += mixture[lane] * gradient as f32);
-                curvature += own;
-            }
-            slopes[0] = curvature as f32;
-            slopes.map(|slope| slope * weights[row] as f32)
-        };
-        let slopes: Vec<Slopes<N>> =
-            (0..weights.len()).into_par_iter().with_min_len(1 << 14).map(slopes_of).collect();
-
-        let mut listed = self.training.clone();
-        let (mut tree, leaves) = grower.grow(&slopes, &mut listed);
-        // Both of two classes move, each by half of the step.
-        let rate = f64::from(rate) * if outputs == 2 { 0.5 } else { 1.0 };
-        let scores = self.scores.as_slice_mut().expect("the layout is standard");
-        for (node, range) in leaves {
-            let (mut gradients, mut curvatures) = (vec![0.0; outputs], vec![f64::from(PENALTY); outputs]);
-            for row in listed[range.clone()].iter().map(|&row| row as usize) {
-                for (output, &predicted) in rows::row(predicted.view(), row).iter().enumerate() {
-                    let (gradient, curvature) = slope(row, output, predicted);
-                    gradients[output] += weights[row] * gradient;
-                    curvatures[output] += weights[row] * curvature;
-                }
-            }
-            let newton =
-                gradients.iter().zip(curvatures).map(|(gradient, curvature)| (gradient / curvature) as f32);
-            let steps = newton.map(|step| step.clamp(-LARGEST_STEP, LARGEST_STEP) * rate as f32);
-            let steps: Vec<f64> = steps.map(f64::from).collect();
-            tree.leaf(node, steps.iter().map(|&step| step as f32));
-            listed[range].iter().for_each(|&row| {
-                simd::add_scaled(&mut scores[row as usize * outputs..][..outputs], 1.0, &steps)
-            });
-        }
-        tree
+            (0..outputs).map(|output| std::array::from_fn(|lane| mix(output, lane))).collect();
+        let mut slopes = vec![[0.0; N]; weights.len()];
+        slopes.par_chunks_mut(BLOCK).enumerate().for_each(|(block, slopes)| {
+            simd::dispatch(
+                #[inline(always)]
+                || {
+                    for (row, out) in (block * BLOCK..).zip(slopes) {
+                        let (own, (output, aim)) = (&predicted[row * outputs..][..outputs], answers.aim(row));
+                        let mut slopes = mixtures[output].map(|share| share * aim as f32);
+                        for (mixture, &value) in mixtures.iter().zip(own) {
+                            (0..N).for_each(|lane| slopes[lane] -= mixture[lane] * value as f32);
+                        }
+                        slopes[0] = match (answers, own) {
+                            (Answers::Values(_), _) => 1.0,
+                            (_, [first, second]) => (first * second) as f32,
+                            _ => (1.0 - simd::dot(own, own)) as f32,
+                        };
+                        *out = slopes.map(|slope| slope * weights[row] as f32);
+                    }
+                },
+            );
+        });
+        slopes
     }
 }

@@ -19,7 +19,8 @@ const LEAVES: usize = 2500;
 /// A forest whose scores are class shares, or the value. Each fold has its share of the trees.
 pub fn forest(examples: Examples, bins: &Bins, context: &Context) -> Result<Validated<Trees>> {
     let (folds, columns) = (examples.folds, bins.varying());
-    let each = TREES.div_ceil(folds.count());
+    // A single fold goes with many rows, whose leaves are large enough to need fewer trees.
+    let each = TREES.div_ceil(folds.count().max(2));
     let of_fold = |fold: usize| -> Result<(Trees, Matrix)> {
         let mut training = folds.training(fold);
         training.retain(|&row| examples.weights[row] > 0.0);

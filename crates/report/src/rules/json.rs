@@ -69,6 +69,7 @@ fn stage_json(step: Step, stage: &Stage) -> Value {
     let step = step.to_string();
     match stage {
         Stage::L1 | Stage::L2 | Stage::Sqrt | Stage::Signal { .. } => json!({ "step": step }),
+        Stage::Screen(screen) => json!({ "step": step, "screen": screen }),
         Stage::Scale { source, target } => {
             json!({ "step": step, "source": scaling(source), "target": scaling(target) })
         }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
+use transom_core::assessment::Assessment;
 use transom_core::preprocess::{Preprocessor, Stage, Step};
 use transom_core::{Curve, Fitted, Method, Result, Settings, Task};
 
@@ -25,6 +26,8 @@ pub(crate) struct Record {
     pub source_shares: Vec<f64>,
     #[serde(default)]
     pub rule: Rule,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub assessment: Option<Assessment>,
 }
 
 /// The columns, the preprocessing and the fitted method. A row's result depends on that row alone.
@@ -74,6 +77,17 @@ impl Model {
     /// What reading the data and fitting had to tell the user.
     pub fn notices(&self) -> &[String] {
         &self.record.notices
+    }
+
+    /// How far its predictions for the target can be relied on, if the fit was [assessed](crate::Options::assess).
+    pub fn assessment(&self) -> Option<&Assessment> {
+        self.record.assessment.as_ref()
+    }
+
+    /// Keeps an assessment, with the notices that came of it.
+    pub(crate) fn assessed(&mut self, assessment: Assessment, notices: Vec<String>) {
+        self.record.assessment = Some(assessment);
+        self.record.notices.extend(notices);
     }
 
     /// What the fit measured in each round.

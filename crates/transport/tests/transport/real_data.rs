@@ -24,7 +24,7 @@ fn sot_averages_81_between_dsads_and_uci_har_with_its_defaults() {
     for (from, to) in [("dsads", "uci_har"), ("uci_har", "dsads")] {
         let ((source, labels), (target, truth)) = (activity(from), activity(to));
         let stacked = Numbers::Dense(concatenate![Axis(0), source, target]);
-        let steps = (SOT.preprocess)(&Profile::of(&stacked, labels.len()));
+        let steps = (SOT.preprocess)(&Profile::of(&stacked, &labels.clone().into()));
         let (_, stacked) = Preprocessor::fit(&steps, stacked, labels.len(), &Context::default()).unwrap();
         let domains = Domains::new(stacked, labels).unwrap();
         for seed in 0..3 {

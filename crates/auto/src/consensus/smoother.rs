@@ -62,7 +62,7 @@ impl Smoother {
         self.factor.solve_upper(self.half_solution(labels))
     }
 
-    pub fn fitted(&self, labels: View) -> Matrix {
+    fn fitted(&self, labels: View) -> Matrix {
         matmul(self.rows.t(), self.half_solution(labels).view())
     }
 

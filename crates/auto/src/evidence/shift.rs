@@ -1,10 +1,12 @@
 //! Measures of how the target differs from the source.
 
-use ndarray::{Axis, s};
+use ndarray::Axis;
 use transom_core::{Context, Domains, Result};
-use transom_linalg::{Cholesky, Matrix, Vector, View, gram, rows};
+use transom_graph::{Index, Search};
+use transom_linalg::{Matrix, Vector, View, gram, rows};
 
-use crate::smoother::kernel_space;
+use crate::consensus::kernel_space;
+use crate::shares::shrunk;
 
 const LANDMARKS: usize = 200;
 
@@ -27,7 +29,7 @@ impl Residual {
     /// By the whitened rows themselves, which show a move of the mean in a direction of little variance.
     pub fn of_mean(domains: &Domains, stacked: View) -> Result<Self> {
         let covariance = rows::scatter(stacked, &rows::mean(stacked)) / stacked.nrows() as f64;
-        Ok(Self::new(domains, shrunk(covariance)?.solve_lower(stacked.t().to_owned()).t()))
+        Ok(Self::new(domains, shrunk(covariance, 0.01)?.solve_lower(stacked.t().to_owned()).t()))
     }
 
     fn new(domains: &Domains, features: View) -> Self {
@@ -82,30 +84,42 @@ pub(crate) fn separation(source: View, target: View) -> Result<f64> {
     let covariance = (rows::scatter(source, &source_mean) / source_rows
         + rows::scatter(target, &target_mean) / target_rows)
         / 2.0;
-    let gap = shrunk(covariance)?.solve_lower((target_mean - source_mean).insert_axis(Axis(1)));
+    let gap = shrunk(covariance, 0.01)?.solve_lower((target_mean - source_mean).insert_axis(Axis(1)));
     Ok((gap.pow2().sum() - gap.len() as f64 * (1.0 / source_rows + 1.0 / target_rows)).max(0.0).sqrt())
 }
 
-/// The factor of a covariance with a little added to its diagonal.
-pub(crate) fn shrunk(covariance: Matrix) -> Result<Cholesky> {
-    let ridge = 0.01 * covariance.diag().mean().unwrap_or(0.0) + 1e-12;
-    Ok(Cholesky::new(rows::plus_identity(covariance, ridge))?)
+/// How far rows lie from the source: their distance to its nearest rows, over that of its own rows to each other.
+pub(crate) struct Support<'a> {
+    source: View<'a>,
+    index: Index,
+    usual: f64,
 }
 
-/// The features whose means moved most, with the move in standard deviations, largest first.
-pub(crate) fn moved_features(domains: &Domains, count: usize) -> Vec<(usize, f64)> {
-    let ((source_mean, source_variance), (target_mean, target_variance)) =
-        (rows::moments(domains.source()), rows::moments(domains.target()));
-    let variances = (source_variance + target_variance) / 2.0;
-    let floor = 1e-6 * variances.mean().unwrap_or(0.0) + 1e-300;
-    let mut moves: Vec<_> =
-        ((target_mean - source_mean) / (variances + floor).sqrt()).into_iter().enumerate().collect();
-    moves.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
-    moves.truncate(count);
-    moves
-}
+impl<'a> Support<'a> {
+    const NEIGHBORS: usize = 5;
+    /// Rows enough for a median.
+    const PROBES: usize = 400;
 
-/// A copy of the first `count` columns, or of all if there are fewer.
-pub(crate) fn leading(data: View, count: usize) -> Matrix {
-    data.slice(s![.., ..count.min(data.ncols())]).as_standard_layout().into_owned()
+    pub fn new(source: View<'a>) -> Self {
+        let mut support = Self { source, index: Index::new(source, Search::Auto), usual: 1.0 };
+        // Where most rows have twins, the distances between them say nothing of how dense the rows are.
+        support.usual = support.distance(source, 1).max(0.1 * rows::total_variance(source).sqrt()).max(1e-12);
+        support
+    }
+
+    /// The median over rows of the mean distance to their neighbours, less the first `skipped`.
+    fn distance(&self, data: View, skipped: usize) -> f64 {
+        let probes = data.slice(ndarray::s![..data.nrows().min(Self::PROBES), ..]);
+        let found = self.index.search(self.source, probes, Self::NEIGHBORS + skipped);
+        let mean = |own: &[transom_graph::Neighbor]| {
+            own.iter().skip(skipped).map(|neighbor| neighbor.distance.sqrt()).sum::<f64>()
+                / Self::NEIGHBORS as f64
+        };
+        transom_linalg::median(found.iter().map(mean).collect()).unwrap_or(0.0)
+    }
+
+    /// About 1 for rows that are drawn like the source's.
+    pub fn remoteness(&self, data: View) -> f64 {
+        self.distance(data, 0) / self.usual
+    }
 }
