@@ -75,6 +75,11 @@ fn dates_give_the_hour_the_weekday_and_the_season() {
     let by_season = |row, class| format!("{:02}.{:02}.{}", 1 + scattered(row, 28), 1 + 4 * class, year(row));
     // 2024 starts on a Monday.
     let by_weekday = |row, class| format!("{}", 20_240_101 + 7 * scattered(row, 4) + 2 * class);
+    let serial = |row, class: usize| (45_292 + 7 * scattered(row, 4) + 2 * class).to_string();
+    let fit = |cell: &dyn Fn(usize, usize) -> String| {
+        Folder::with(&table(0, by_weekday), &table(1, cell)).fit("1nn", "").csv
+    };
+    assert_eq!(fit(&serial), fit(&by_weekday));
     assert!(accuracy(by_hour, "the hour") > 0.9);
     assert!(accuracy(by_season, "the hour") > 0.9);
     assert!(accuracy(by_weekday, "the hour") > 0.9);

@@ -9,6 +9,7 @@ import transom
 from numpy.testing import assert_array_equal
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
+from sklearn.model_selection import cross_validate
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
@@ -76,3 +77,20 @@ def test_a_fit_with_no_target_says_so() -> None:
         transom.JDA().fit(Xs, ys)
     with pytest.raises(ValueError, match="may mark target rows"):
         transom.JDA().fit(Xs, ys.where(ys.index < 40, -1))
+
+
+def test_cross_validation_does_not_cut_a_whole_target() -> None:
+    rng = np.random.default_rng(0)
+    X, Xt, y = rng.normal(size=(60, 3)), rng.normal(size=(60, 3)), np.arange(60) % 2
+    folds = [(np.arange(30), np.arange(30, 60))]
+    with sklearn.config_context(enable_metadata_routing=False):
+        found = cross_validate(transom.SA(), X, y, cv=folds, params={"X_target": transom.Whole(Xt)}, return_estimator=True)
+        with pytest.warns(transom.Notice, match="transom.Whole"):
+            cross_validate(transom.SA(), X, y, cv=folds, params={"X_target": Xt})
+    alone = transom.SA().fit(X[:30], y[:30], X_target=Xt)
+    assert_array_equal(found["estimator"][0].transform(Xt), alone.transform(Xt))
+
+
+def test_windows_are_summarised() -> None:
+    windows = np.random.default_rng(0).normal(size=(30, 64, 2))
+    assert transom.SA().fit(windows, np.arange(30) % 2, X_target=windows).preprocess_[0] == "signal:2"

@@ -1,6 +1,6 @@
 //! The options that say how to read a table, which several commands share.
 
-use transom::{Error, Labels, Result, Table};
+use transom::{Context, Error, Labels, Result, Table};
 use transom_io::Hint;
 
 #[derive(clap::Args)]
@@ -52,4 +52,18 @@ impl KeepArgs {
         };
         self.columns.iter().filter(is_id).cloned().collect()
     }
+}
+
+/// If `spec` holds photos, the share of each that these `weights` are meant to see.
+#[cfg(feature = "deep")]
+pub fn crop(spec: &str, weights: Option<String>, context: &Context) -> Result<Option<f64>> {
+    weights
+        .filter(|_| transom_io::holds_photos(spec))
+        .map(|name| transom::photo_crop(&name, context))
+        .transpose()
+}
+
+#[cfg(not(feature = "deep"))]
+pub fn crop(_spec: &str, _weights: Option<String>, _: &Context) -> Result<Option<f64>> {
+    Ok(None)
 }

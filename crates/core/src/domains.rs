@@ -53,12 +53,14 @@ impl Shape {
 }
 
 /// What a column of [`Domains::rows`] stands for.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Feature {
     /// The name of a number's column, or `column=level` for an indicator.
     pub name: String,
     /// `None` for a number. The indicators of one category are adjacent, and share its column's index here.
     pub category: Option<usize>,
+    /// For a number that some source rows lack: the value that stands in for it, before any preprocessing.
+    pub filled: Option<f64>,
 }
 
 /// The source's rows, the target rows that were given to learn from, and the unlabelled target, in that order.

@@ -88,7 +88,7 @@ impl Labels {
 
     /// As [`Self::key`], and also equal across case and a closing full stop.
     pub fn loose_key(name: &str) -> String {
-        Self::key(name).trim_end_matches('.').to_lowercase()
+        Self::key(name).trim_end_matches('.').to_uppercase().to_lowercase()
     }
 }
 

@@ -11,6 +11,10 @@ pub const SIDE: usize = 224;
 pub const WIDTH: usize = SIDE * SIDE / 2;
 /// The hub name of the network that reads photos unless another is named.
 pub const DEFAULT_WEIGHTS: &str = "timm/resnet50.a1_in1k";
+/// The share of a photo's shorter side that those weights are meant to see.
+pub const DEFAULT_CROP: f64 = 0.95;
+/// The same in ImageNet's usual evaluation, for weights that do not say.
+pub const IMAGENET_CROP: f64 = 0.875;
 
 /// Fills `row` from `SIDE × SIDE × 3` colour values.
 pub fn pack(colours: &[u8], row: &mut [f64]) {

@@ -41,6 +41,8 @@ pub struct Table {
     /// How many rows of the file came before these, when it is read in chunks.
     pub rows_before: usize,
     pub samples: Samples,
+    /// For photos: the share of the shorter side that was kept.
+    pub crop: Option<f64>,
     /// What the reader has to tell the user.
     pub notices: Vec<String>,
 }
@@ -82,6 +84,7 @@ impl Table {
             labels: None,
             open_ended: false,
             samples: Samples::Table,
+            crop: None,
             rows_before: 0,
             notices: Vec::new(),
         }

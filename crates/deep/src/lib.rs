@@ -22,6 +22,7 @@ mod weights;
 use transom_core::{Context, Error, Result, photo};
 use transom_linalg::{Matrix, View};
 
+pub use files::card::photo_crop;
 pub use files::hub::locate as locate_weights;
 
 /// What a pretrained ResNet's classifier would see of each photo: its last map, averaged.

@@ -29,6 +29,8 @@ pub struct Hint {
     pub recordings: Option<bool>,
     pub decimal: Option<Decimal>,
     pub dates: Option<DateOrder>,
+    /// The share of a photo's shorter side to keep. The default suits the default weights.
+    pub crop: Option<f64>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -54,7 +56,13 @@ impl Hint {
             .collect();
         // A source whose labels are one of its columns has one feature fewer than it has columns.
         let features = source.numbers.ncols().saturating_sub(usize::from(source.labels.is_none()));
-        Self { domain: Some(Domain::Target), features: Some(features), columns, ..Self::default() }
+        Self {
+            domain: Some(Domain::Target),
+            features: Some(features),
+            columns,
+            crop: source.crop,
+            ..Self::default()
+        }
     }
 
     /// Takes in the options among what follows a file's name, such as `decimal=comma`, and leaves the rest.
@@ -75,6 +83,12 @@ impl Hint {
                 }
                 "dates" if is_first("day-first", "month-first")? => hint.dates = Some(DateOrder::DayFirst),
                 "dates" => hint.dates = Some(DateOrder::MonthFirst),
+                "crop" => {
+                    let share = value.parse().ok().filter(|share| (0.1..=1.0).contains(share));
+                    hint.crop = Some(share.ok_or_else(|| {
+                        Error::input(format!("'crop' must be from 0.1 to 1, not '{value}'"))
+                    })?);
+                }
                 _ => rest.push(part),
             }
         }

@@ -11,7 +11,7 @@ use crate::cell::{self, is_label_name};
 use crate::columns::column_labels;
 use crate::format::{self, Contents};
 use crate::hint::Hint;
-use crate::{arrays, text};
+use crate::{arrays, spelling, text};
 
 /// A column of the file, from its first line on.
 type Cells = Vec<String>;
@@ -88,7 +88,10 @@ impl LabelFile {
             return Err(Error::input(fault).at(&self.origin));
         };
         let label = |row: usize| self.labels.get(row).filter(|label| !cell::is_missing(label.as_bytes()));
-        table.labels = Some(Labels::from_text(rows.into_iter().map(label)));
+        let mut notices = Vec::new();
+        table.labels =
+            Some(spelling::unify_labels(&Labels::from_text(rows.into_iter().map(label)), &mut notices));
+        table.notices.extend(notices.iter().map(|notice| format!("{}: {notice}", self.origin)));
         Ok(())
     }
 
@@ -138,7 +141,8 @@ impl LabelFile {
 }
 
 fn are_ids(cells: &Cells) -> bool {
-    cells.iter().collect::<HashSet<_>>().len() == cells.len()
+    let filled = || cells.iter().skip(1).filter(|cell| !cell.is_empty());
+    !filled().any(|cell| *cell == cells[0]) && filled().collect::<HashSet<_>>().len() == filled().count()
 }
 
 /// The column that is `wanted`, has a usual name, or alone holds no ids.

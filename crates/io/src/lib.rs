@@ -35,8 +35,8 @@ pub use columns::{column_labels, column_values};
 pub use dates::{DateOrder, Moment};
 pub use hint::{Hint, KnownColumn};
 pub use read::{
-    files_of, parse_matlab, parse_text, read_array, read_arrays, read_chunks, read_labels, read_table,
-    split_spec,
+    files_of, holds_photos, parse_matlab, parse_text, read_array, read_arrays, read_chunks, read_labels,
+    read_table, split_spec,
 };
 pub use stack::stack;
 pub use write::{check_matrix_path, csv_field, csv_line, write_csv, write_matrix};

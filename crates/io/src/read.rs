@@ -34,11 +34,19 @@ pub fn split_spec(spec: &str) -> (PathBuf, Vec<String>) {
 
 /// The files that [`read_table`] would read for `spec`: one, many for a folder or a pattern, or none if they are absent.
 pub fn files_of(spec: &str) -> Vec<PathBuf> {
+    let alone = || Some(split_spec(spec).0).filter(|path| path.exists()).into_iter().collect();
+    selection(spec).map_or_else(alone, |selection| selection.files())
+}
+
+/// Whether `spec` stands for a folder of photos.
+pub fn holds_photos(spec: &str) -> bool {
+    selection(spec).is_some_and(|selection| selection.holds_photos())
+}
+
+fn selection(spec: &str) -> Option<Selection> {
     let (path, mut names) = split_spec(spec);
-    match Hint::default().with_options(&mut names).ok().and_then(|_| Selection::new(&path, &names)) {
-        Some(Ok(selection)) => selection.files(),
-        _ => Some(path).filter(|path| path.exists()).into_iter().collect(),
-    }
+    Hint::default().with_options(&mut names).ok()?;
+    Selection::new(&path, &names)?.ok()
 }
 
 /// Reads a whole table from `file`, `file.mat:X`, `file.mat:X,y` or `file.xlsx:Sheet`, or from a folder of

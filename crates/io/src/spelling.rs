@@ -35,6 +35,15 @@ pub fn unify(table: &mut Table) {
     }
 }
 
+/// The same for labels that are kept apart from the columns.
+pub fn unify_labels(labels: &Labels, notices: &mut Vec<String>) -> Labels {
+    let (mut counts, mut own) = (vec![0; labels.names.len()], Vec::new());
+    labels.codes.iter().flatten().for_each(|&code| counts[code] += 1);
+    let meant = meant_levels(&labels.names, &counts, &mut own);
+    notices.extend(own.into_iter().take(MOST_NOTICES));
+    Labels::from_text(labels.codes.iter().map(|&code| Some(&labels.names[meant[code?]])))
+}
+
 /// For each level, the level that it stands for.
 fn meant_levels(levels: &[String], counts: &[usize], notices: &mut Vec<String>) -> Vec<usize> {
     let keys: Vec<String> = levels.iter().map(|level| Labels::loose_key(level)).collect();

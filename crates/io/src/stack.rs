@@ -41,6 +41,7 @@ pub fn stack(mut tables: Vec<Table>) -> Result<Table> {
         labels,
         open_ended: tables.iter().all(|table| table.open_ended),
         samples: first.samples,
+        crop: first.crop,
         notices: tables.iter().flat_map(|table| table.notices.clone()).collect(),
         ..Table::new(origins.join(" + "), numbers)
     })

@@ -4,7 +4,7 @@ use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1, PyReadonlyArra
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use transom::ndarray::ShapeBuilder;
-use transom::{Column, Csr, Matrix, Numbers};
+use transom::{Column, Csr, Matrix, Numbers, Samples};
 
 #[derive(FromPyObject)]
 pub struct Table<'py> {
@@ -13,6 +13,8 @@ pub struct Table<'py> {
     sparse: Option<Sparse<'py>>,
     /// Each column's name, and its distinct cells if they are text.
     columns: Vec<(Option<String>, Option<Vec<String>>)>,
+    /// The values per instant, if the rows are flattened windows.
+    channels: Option<usize>,
 }
 
 /// Compressed rows in SciPy's canonical form, which SciPy has checked.
@@ -75,7 +77,8 @@ impl Table<'_> {
             Column { name, levels, ..Column::default() }
         };
         let columns = self.columns.into_iter().enumerate().map(column).collect();
-        Ok(transom::Table { columns, ..transom::Table::new(self.origin, numbers) })
+        let samples = self.channels.map_or(Samples::Table, |channels| Samples::Windows { channels });
+        Ok(transom::Table { columns, samples, ..transom::Table::new(self.origin, numbers) })
     }
 }
 

@@ -8,12 +8,13 @@ from typing import Any
 from . import _engine
 from ._base import Base, Weighted
 from ._declarations import Method
+from ._domains import Whole
 from ._estimator import Estimator
 from ._regressor import Regressor
 from ._report import Report
 from ._sweep import report, run
 
-__all__ = ["Estimator", "Regressor", "Report", "load", "methods", "regressors", "report", "run"]
+__all__ = ["Estimator", "Regressor", "Report", "Whole", "load", "methods", "regressors", "report", "run"]
 
 
 def _estimator_class(method: Method, task: str) -> type[Base]:

@@ -1,6 +1,8 @@
 """What a fit learns from. The target is given as `X_target`, or by skada's `sample_domain`."""
 
+import inspect
 import warnings
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,6 +21,30 @@ class Training(NamedTuple):
     target: tuple[Table, Labels] | None
     domains: Labels | None
     weights: NDArray[np.float64] | None
+
+
+@dataclass(frozen=True)
+class Whole:
+    """Target rows or labels that scikit-learn must pass on as they are.
+
+    Its cross-validation cuts any fit parameter that is as long as `X` down to the rows of each fold.
+    """
+
+    rows: Rows
+
+
+def _uncut(value: Rows | None, name: str, source_rows: int) -> Rows | None:
+    """The rows in a `Whole`, or those given, with a notice if cross-validation has evidently cut them."""
+    if isinstance(value, Whole):
+        return value.rows
+    if value is not None and np.shape(value)[:1] == (source_rows,):
+        frame = inspect.currentframe()
+        while frame and not frame.f_globals.get("__name__", "").startswith("sklearn.model_selection._validation"):
+            frame = frame.f_back
+        if frame:
+            advice = f"{name} is as long as X, so cross-validation cuts it too; give it as transom.Whole({name})"
+            warnings.warn(advice, Notice, stacklevel=5)
+    return value
 
 
 def is_source(sample_domain: ArrayLike, rows: int) -> NDArray[np.bool_]:
@@ -43,6 +69,9 @@ def split(
     """What to learn from, and the target. The labels and weights of target rows in `X` are dropped here, unread."""
     rows, column = as_rows(X, "X"), as_column(y)
     weights, domains = _weights(sample_weight, rows.shape[0]), None
+    X_target = _uncut(X_target, "X_target", rows.shape[0])
+    X_train, y_train = target_train
+    target_train = _uncut(X_train, "X_target_train", rows.shape[0]), _uncut(y_train, "y_target_train", rows.shape[0])
     if X_target is not None and sample_domain is not None:
         raise ValueError("give either X_target or sample_domain, not both")
     if X_target is not None:
@@ -57,6 +86,8 @@ def split(
         source, target = table(rows[mask], "X (source rows)"), table(rows[~mask], "X (target rows)")
         column, weights = column[mask], None if weights is None else weights[mask]
         domains = labels(np.broadcast_to(np.asarray(sample_domain), len(mask))[mask])
+    if isinstance(X, np.ndarray) and X.ndim == 3:
+        source = source._replace(channels=X.shape[2])
     return Training(source, *_with_target_train(column, *target_train), domains, weights), target
 
 

@@ -36,6 +36,7 @@ class Table(NamedTuple):
     dense: NDArray[np.float64] | None = None
     sparse: Sparse | None = None
     columns: Sequence[tuple[str | None, list[str] | None]] = ()
+    channels: int | None = None
 
 
 def as_rows(rows: Rows, origin: str) -> Rows:

@@ -54,7 +54,7 @@ pub use transom_core::{
     Accepts, Context, Curve, Domain, Error, Fitted, Method, Progress, Result, Samples, Settings, Shape, Task,
 };
 #[cfg(feature = "deep")]
-pub use transom_deep::resnet_features;
+pub use transom_deep::{photo_crop, resnet_features};
 pub use transom_eval::metrics::Errors;
 pub use transom_eval::uncertainty::LEVEL as SCORE_LEVEL;
 pub use transom_linalg::{Csr, Matrix, Numbers};

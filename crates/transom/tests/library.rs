@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use rand::Rng;
-use transom::ndarray::{Array2, ShapeBuilder, s};
+use transom::ndarray::{Array2, ShapeBuilder, array, s};
 use transom::{
     ColumnChoices, Context, Csr, Domain, Error, Labels, Matrix, Method, Model, Numbers, Prepared, Problem,
     Role, Step, Table, admit, table,
@@ -207,6 +207,16 @@ fn a_fit_sees_each_row_with_its_weight_and_domain() {
     let weights = domains.weights().unwrap().iter().zip([0.5, 1.5, 1.0, 1.0]);
     assert!(weights.map(|(own, expected)| (own - expected).abs()).sum::<f64>() < 1e-12);
     assert_eq!(domains.features().unwrap()[0].name, "x1");
+}
+
+#[test]
+fn a_fit_is_told_what_fills_the_sources_gaps() {
+    let source = array![[1.0, 5.0], [2.0, f64::NAN], [3.0, 6.0], [4.0, 9.0]];
+    let target = array![[f64::NAN, 1.0], [2.0, 2.0]];
+    let problem = transom::Problem::from_arrays(source.view(), &[0, 0, 1, 1], target.view()).unwrap();
+    let prepared = problem.prepare(&[], &Context::default()).unwrap();
+    let filled = prepared.domains().features().unwrap().iter().map(|feature| feature.filled);
+    assert_eq!(Vec::from_iter(filled), [None, Some(6.0)]);
 }
 
 #[test]

@@ -11,7 +11,7 @@ use transom_report::summary;
 
 use crate::answers::AnswerArgs;
 use crate::console::Console;
-use crate::inputs::{KeepArgs, LayoutArgs};
+use crate::inputs::{self, KeepArgs, LayoutArgs};
 use crate::outputs;
 use crate::pages::PageArgs;
 
@@ -114,7 +114,7 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
     args.page.check(args.out.iter().chain(&args.save), &Vec::from_iter(inputs.map(String::as_str)))?;
 
     let context = console.context(args.seed);
-    let (mut source, target) = args.read(&context)?;
+    let (mut source, target) = args.read(&options, &context)?;
     let kept = args.keep.cells(&target)?;
     args.settle_columns(&mut options.columns, &mut source.sources[0]);
     let outcome = transom::adapt(source, target, &options, &context)?;
@@ -154,7 +154,7 @@ impl Args {
     }
 
     /// Every other file is read the way that the first source was.
-    fn read(&self, context: &Context) -> Result<(Training, Table)> {
+    fn read(&self, options: &Options, context: &Context) -> Result<(Training, Table)> {
         let (total, mut done) = (self.sources.len() + self.target_train.iter().len() + 1, 0..);
         let mut read = |spec: &str, labels: Option<&String>, hint: Hint| {
             context.progress("reading", done.next().unwrap_or(total), total)?;
@@ -163,7 +163,9 @@ impl Args {
                 &self.layout.hint(Hint { labels: labels.cloned(), label: self.label.clone(), ..hint }),
             )
         };
-        let mut sources = vec![read(&self.sources[0], self.source_labels.first(), Hint::source())?];
+        let weights = options.settings.get("weights").map(ToString::to_string);
+        let first = Hint { crop: inputs::crop(&self.sources[0], weights, context)?, ..Hint::source() };
+        let mut sources = vec![read(&self.sources[0], self.source_labels.first(), first)?];
         let hint = Hint::target_of(&sources[0]);
         for (index, spec) in self.sources.iter().enumerate().skip(1) {
             sources.push(read(

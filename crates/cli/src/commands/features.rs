@@ -9,7 +9,7 @@ use transom_linalg::View;
 use transom_signal::{Features, activity, spectra};
 
 use crate::console::Console;
-use crate::outputs;
+use crate::{inputs, outputs};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -60,8 +60,9 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
     outputs::check([&args.out], &[&args.input])?;
     let context = console.context(0);
     context.progress("reading", 0, 1)?;
+    let crop = inputs::crop(&args.input, Some(args.weights.clone()), &context)?;
     let Table { origin, numbers, columns, labels, samples, notices, .. } =
-        read_table(&args.input, &Hint { recordings: Some(true), ..Hint::default() })?;
+        read_table(&args.input, &Hint { recordings: Some(true), crop, ..Hint::default() })?;
     if columns.iter().any(|column| column.name.is_some() || column.levels.is_some()) {
         let advice = "this is a table; if it is a recording, add :window=N, and save windows as .npz or .mat";
         return Err(Error::input(advice).at(origin));

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use safetensors::{Dtype, SafeTensors};
 use transom_core::{Context, Error, Result};
 
+use super::card::Card;
 use super::hub;
 use crate::network::resnet::{Layer, ResNet};
 use crate::ops::EPSILON;
@@ -14,6 +15,7 @@ use crate::weights::Weights;
 /// The ResNet that `name` stands for, with its last `tuned` blocks ready to be tuned.
 pub fn load(name: &str, tuned: usize, device: &Device, context: &Context) -> Result<(ResNet, Weights)> {
     let load = || {
+        Card::of(name, context)?;
         let path = hub::locate(name, context)?;
         let bytes = std::fs::read(&path)
             .map_err(|error| Error::input(format!("cannot read {}: {error}", path.display())))?;

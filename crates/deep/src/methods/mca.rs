@@ -9,6 +9,7 @@ use transom_core::{Error, Method, Range, Result, Samples, Setting, Work, choices
 use transom_io::Hint;
 
 use super::declare::{declare, trains};
+use crate::files::card::photo_crop;
 use crate::losses::discrepancy::{NARROWEST, gaussians, squared_distances, trace};
 use crate::losses::linear_mmd::{Pairs, median};
 use crate::losses::moments::{bregman, kullback_leibler};
@@ -110,7 +111,8 @@ fn reference(folder: &str, setup: &Setup, resnet: ResNet) -> Result<std::sync::A
         if folder == "target" {
             return pool(setup.encoded.slice(s![setup.domains.labels().len().., ..]));
         }
-        let photos = transom_io::read_table(folder, &Hint::default())?;
+        let crop = Some(photo_crop(&setup.settings.weights, setup.context)?);
+        let photos = transom_io::read_table(folder, &Hint { crop, ..Hint::default() })?;
         if photos.samples != Samples::Photos {
             return Err(Error::input("setting 'reference' must be a folder of photos").at(folder));
         }

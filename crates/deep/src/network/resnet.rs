@@ -12,8 +12,8 @@ use crate::tensor::{self, Tensor};
 use crate::weights::{Parameter, Role, Start, Weights};
 
 /// The mean and deviation of each colour in ImageNet.
-const MEAN: [f32; 3] = [0.485, 0.456, 0.406];
-const DEVIATION: [f32; 3] = [0.229, 0.224, 0.225];
+pub const MEAN: [f32; 3] = [0.485, 0.456, 0.406];
+pub const DEVIATION: [f32; 3] = [0.229, 0.224, 0.225];
 const STEM_POOL: Window = Window::square(3, 2);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

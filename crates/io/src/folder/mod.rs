@@ -16,6 +16,10 @@ use crate::file::Receiver;
 use crate::hint::Hint;
 
 impl Selection {
+    pub fn holds_photos(&self) -> bool {
+        listing::list(&self.path).is_ok_and(|(kind, ..)| kind == Kind::Photos)
+    }
+
     /// Hands the rows to `each`. Photos come in runs of about `chunk_cells`, and windows all at once.
     pub fn read(&self, hint: &Hint, chunk_cells: usize, each: Receiver) -> Result<()> {
         let origin = self.path.display().to_string();
@@ -38,7 +42,8 @@ impl Selection {
             }
             Kind::Photos => {
                 let run = (chunk_cells / transom_core::photo::WIDTH).max(256);
-                members.chunks(run).try_for_each(|members| deliver(photos::read(members)?))
+                let crop = hint.crop.unwrap_or(transom_core::photo::DEFAULT_CROP);
+                members.chunks(run).try_for_each(|members| deliver(photos::read(members, crop)?))
             }
         }
     }
@@ -51,7 +56,7 @@ mod photos {
 
     use crate::folder::listing::Member;
 
-    pub fn read(members: &[Member]) -> Result<Table> {
+    pub fn read(members: &[Member], _crop: f64) -> Result<Table> {
         Err(Error::input("photos need the deep feature; build transom with `--features deep`")
             .at(members[0].path.display()))
     }

@@ -13,15 +13,12 @@ use transom_linalg::{Matrix, Numbers};
 
 use super::listing::{Member, labels};
 
-/// The shorter side is scaled to this before the centre is cut out, as in ImageNet's evaluation.
-const SCALED: u32 = 256;
-
-pub fn read(members: &[Member]) -> Result<Table> {
+pub fn read(members: &[Member], crop: f64) -> Result<Table> {
     crate::limits::cells(&[members.len(), WIDTH])?;
     let mut rows = Matrix::zeros((members.len(), WIDTH));
     let each = rows.as_slice_mut().expect("the layout is standard").par_chunks_mut(WIDTH).zip(members);
     let fault = each.find_map_first(|(row, member)| {
-        let packed = decode(&member.path).map(|image| photo::pack(&centre(&image), row));
+        let packed = decode(&member.path).map(|image| photo::pack(&centre(&image, crop), row));
         packed
             .err()
             .map(|error| Error::input(format!("cannot read the photo: {error}")).at(member.path.display()))
@@ -31,6 +28,7 @@ pub fn read(members: &[Member]) -> Result<Table> {
             Ok(Table {
                 labels: labels(members.iter()),
                 samples: transom_core::Samples::Photos,
+                crop: Some(crop),
                 ..Table::new("", Numbers::Dense(rows))
             })
         },
@@ -63,9 +61,9 @@ fn is_cut_off_jpeg(bytes: &[u8]) -> bool {
 }
 
 /// Cuts out the centre and then scales it, which spares scaling the rest.
-fn centre(image: &RgbImage) -> RgbImage {
+fn centre(image: &RgbImage, crop: f64) -> RgbImage {
     let (width, height, side) = (image.width(), image.height(), SIDE as u32);
-    let kept = (f64::from(width.min(height)) * f64::from(side) / f64::from(SCALED)).round() as u32;
+    let kept = (f64::from(width.min(height)) * crop).round().max(1.0) as u32;
     let square = imageops::crop_imm(image, (width - kept) / 2, (height - kept) / 2, kept, kept).to_image();
     if kept == side { square } else { imageops::resize(&square, side, side, FilterType::CatmullRom) }
 }

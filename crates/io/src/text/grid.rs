@@ -17,7 +17,7 @@ use crate::hint::Hint;
 /// Fewer columns than this may repeat their values by chance.
 const FEWEST_SAMPLES: usize = 8;
 
-/// The text with its columns as lines, and its delimiter. Titles, comments and rules are left out.
+/// The text with its columns as lines, and its delimiter. Titles, comments, rules and empty columns at the right are left out.
 pub fn transpose(blocks: Blocks, delimiter: Option<Delimiter>) -> Result<(Vec<u8>, Delimiter)> {
     let delimiter = delimiter.unwrap_or_else(|| best_delimiter(blocks.head()));
     let (rows, _) = sample(blocks.head(), delimiter);
@@ -28,7 +28,7 @@ pub fn transpose(blocks: Blocks, delimiter: Option<Delimiter>) -> Result<(Vec<u8
 
     // A position in each line, which moves on by a field for each line that is written.
     let (mut fields, mut lines) = (Fields::new(&text[start..], line, delimiter), Vec::new());
-    let mut lacks_corner = false;
+    let (mut lacks_corner, mut extent) = (false, 0);
     while !fields.rest.is_empty() {
         let (at, is_rule) = (fields.clone(), cell::is_rule(fields.rest, 2));
         let row = fields.row()?;
@@ -44,11 +44,12 @@ pub fn transpose(blocks: Blocks, delimiter: Option<Delimiter>) -> Result<(Vec<u8
                 format_args!("the table has {width} columns, but this row has {}", row.len()),
             ));
         }
+        extent = extent.max(width - row.iter().rev().take_while(|cell| cell.is_empty()).count());
         lines.push(at);
     }
     let sign = if delimiter == Delimiter::BLANKS { b'\t' } else { delimiter.0 };
     let mut out = Vec::with_capacity(text.len() + width);
-    for column in 0..width {
+    for column in 0..extent {
         for (index, fields) in lines.iter_mut().enumerate() {
             if (index, column, lacks_corner) != (0, 0, true) {
                 write_field(&mut out, &fields.field()?, sign);

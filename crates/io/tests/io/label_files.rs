@@ -26,6 +26,8 @@ fn a_list_is_read_however_it_is_laid_out() {
     }
     assert_eq!(labels_of(&matrix, "B cell\nT cell\n\nB cell\n").unwrap(), ["B cell", "T cell", "", "B cell"]);
     assert_eq!(labels_of(&matrix, "1.1\n1.10\nNA\n1.1\n").unwrap(), ["1.1", "1.10", "", "1.1"]);
+    let slip = with_file("1\n2\n3\n4\n5\n", |table| labels_of(table, "cat\ncat\nCat\ncat\ncat\n"));
+    assert_eq!(slip.unwrap(), ["cat"; 5]);
     for labels in
         ["table.csv", "table.csv:label", "table.xlsx", "table.parquet:4", "extra_arrays.npz", "csr.h5ad:kind"]
     {

@@ -52,9 +52,10 @@ fn samples_in_columns_are_turned_into_rows() {
         format!("Expression\n\n{GENES}").replace('\n', "\r\n"),
         european,
         GENES.replace("gene,", ""),
+        GENES.replace('\n', ",\n"),
     ] {
         let table = read_bytes(&text, &hint).unwrap();
-        assert_eq!(names(&table)[1..], ["g1", "g2", "label"], "{text}");
+        assert_eq!((&names(&table)[1..], table.numbers.nrows()), (&["g1", "g2", "label"][..], 8), "{text}");
         assert_eq!(
             [&cells(&table)[2], &cells(&table)[7]],
             [&["s3", "3", "", "u"], &["s8", "8.5", "1", "v,w"]]

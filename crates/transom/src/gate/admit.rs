@@ -59,7 +59,7 @@ pub fn admit(
         .map(|labels| Labels { codes: rows.iter().map(|&row| labels.codes[row]).collect(), ..labels });
     parts.push((matching, target, rows));
 
-    let stacked = encode(parts, &schema, &means, &mut notices)?;
+    let stacked = encode(parts, &mut schema, &means, &mut notices)?;
     if truth.is_some() && taught_rows_are_scored(&stacked, &supervision) {
         notices.push("the labelled target rows are in the target too, so its scores are too good".to_owned());
     }
@@ -263,10 +263,11 @@ fn teach(
     Ok(rows)
 }
 
-/// The features of the listed rows of each table, one under another. `means` are for the first, the source.
+/// The features of the listed rows of each table, one under another. The first is the source: `means` are for it, and
+/// the schema learns of its gaps.
 fn encode(
     parts: Vec<(Matching, Table, Vec<usize>)>,
-    schema: &Schema,
+    schema: &mut Schema,
     mut means: &[Means],
     notices: &mut Vec<String>,
 ) -> Result<Numbers> {
@@ -275,15 +276,18 @@ fn encode(
         let work = || format!("holding {count} rows of {width} features");
         require_memory(8.0 * count as f64 * width as f64, work, "use fewer rows or columns")?;
     }
+    let mut gaps = None;
     let features = |(matching, table, rows): (Matching, Table, Vec<usize>)| -> Result<Numbers> {
         let (mut repairs, origin) = (Repairs::default(), table.origin.clone());
         let mut encoder = Encoder::new(schema, &table, &matching, notices)?;
         encoder.cross_fit(&table, &rows, std::mem::take(&mut means));
         let numbers = encoder.consume(table, &rows, &mut repairs)?;
+        gaps.get_or_insert_with(|| encoder.gaps());
         notices.extend(repairs.notices(&origin));
         Ok(numbers)
     };
     let parts: Vec<Numbers> = parts.into_iter().map(features).collect::<Result<_>>()?;
+    schema.gaps = gaps.unwrap_or_default();
     Ok(parts.into_iter().reduce(|top, below| top.stack(&below)).expect("there are a source and a target"))
 }
 

@@ -1,8 +1,8 @@
 //! From a table's cells to finite features.
 
 use std::ops::Range;
-use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 
 use transom_core::table::Table;
 use transom_core::{Error, Result};
@@ -59,6 +59,8 @@ struct Reading {
     column: usize,
     first_feature: usize,
     rule: Rule,
+    /// Set once a missing cell has been read.
+    has_gap: AtomicBool,
 }
 
 /// The way from one table to the schema's features.
@@ -90,7 +92,7 @@ impl Encoder {
                 }
                 _ => Rule::Spelled(Box::new(Meanings::new(field, table, column, notices)?)),
             };
-            readings.push(Reading { column, first_feature, rule });
+            readings.push(Reading { column, first_feature, rule, has_gap: AtomicBool::new(false) });
         }
         Ok(Self { readings, features })
     }
@@ -102,6 +104,12 @@ impl Encoder {
                 reading.rule = Rule::Spelled(Box::new(Meanings::cross_fitted(means, source, rows)));
             }
         }
+    }
+
+    /// The first feature of each column in which a missing cell has been read so far.
+    pub fn gaps(&self) -> Vec<usize> {
+        let gapped = self.readings.iter().filter(|reading| reading.has_gap.load(Relaxed));
+        gapped.map(|reading| reading.first_feature).collect()
     }
 
     /// Whether every column of `numbers` is the feature in its place, so that finite cells need no change.
@@ -204,6 +212,7 @@ impl Reading {
         let meanings = match self.rule {
             Rule::Number { median } | Rule::Scaled { median, .. } if cell.is_nan() => {
                 repairs.missing.fetch_add(1, Relaxed);
+                self.has_gap.store(true, Relaxed);
                 return set(self.first_feature, median);
             }
             Rule::Number { .. } => return set(self.first_feature, cell),
@@ -215,6 +224,7 @@ impl Reading {
             Meaning::Known(entries) => entries,
             Meaning::Missing => {
                 repairs.missing.fetch_add(usize::from(!meanings.fill.is_empty()), Relaxed);
+                self.has_gap.store(true, Relaxed);
                 &meanings.fill
             }
             Meaning::Unknown => {

@@ -77,7 +77,7 @@ impl Meanings {
                 )
             }
             Role::Time { cycles, order } => {
-                let dates = Dates::read(texts, *order);
+                let dates = Dates::read(texts, *order, true);
                 if dates.is_doubtful && cycles != &[Cycle::Hour] {
                     return Err(Error::input(format!(
                         "in column {}, the day or the month may come first; add :dates=day-first or :dates=month-first \

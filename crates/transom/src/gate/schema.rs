@@ -15,6 +15,9 @@ pub struct Schema {
     task: Task,
     #[serde(default)]
     samples: Samples,
+    /// For photos: the share of the shorter side that the model sees. Models without it were fitted at ImageNet's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    crop: Option<f64>,
     pub(super) classes: Vec<String>,
     /// The source's format does not state its width, so later tables may have further columns.
     pub(super) open_ended: bool,
@@ -24,6 +27,9 @@ pub struct Schema {
     /// What an svmlight target's indices were more than the source's.
     #[serde(default)]
     pub(super) target_shift: isize,
+    /// The features, in rising order, whose cells are missing in some rows of the source. Only a fit asks.
+    #[serde(skip)]
+    pub(super) gaps: Vec<usize>,
 }
 
 /// One column of the source.
@@ -86,8 +92,18 @@ impl Role {
 
 impl Schema {
     pub(super) fn new(fields: Vec<Field>, task: Task, classes: Vec<String>, source: &Table) -> Self {
-        let Table { samples, open_ended, .. } = *source;
-        Self { fields, task, samples, classes, open_ended, unlabelled: Vec::new(), target_shift: 0 }
+        let Table { samples, crop, open_ended, .. } = *source;
+        Self {
+            fields,
+            task,
+            samples,
+            crop,
+            classes,
+            open_ended,
+            unlabelled: Vec::new(),
+            target_shift: 0,
+            gaps: Vec::new(),
+        }
     }
 
     pub fn task(&self) -> Task {
@@ -123,9 +139,12 @@ impl Schema {
         let mut features = Vec::new();
         for (index, field) in self.fields.iter().enumerate() {
             let name = field.name.clone().unwrap_or_else(|| format!("x{}", index + 1));
-            let part = |part: &str| Feature { name: format!("{name}:{part}"), category: None };
+            let part = |part: &str| Feature { name: format!("{name}:{part}"), category: None, filled: None };
             match &field.role {
-                Role::Number(_) => features.push(Feature { name, category: None }),
+                &Role::Number(median) => {
+                    let filled = self.gaps.binary_search(&features.len()).is_ok().then_some(median);
+                    features.push(Feature { name, category: None, filled });
+                }
                 Role::Means { classes, .. } if classes.is_empty() => features.push(part("mean_label")),
                 Role::Means { classes, .. } => {
                     features.extend(classes.iter().map(|class| part(&format!("share_of_{class}"))))
@@ -137,8 +156,11 @@ impl Schema {
                     }));
                 }
                 Role::Category { levels, .. } => {
-                    let indicator =
-                        |level| Feature { name: format!("{name}={level}"), category: Some(index) };
+                    let indicator = |level| Feature {
+                        name: format!("{name}={level}"),
+                        category: Some(index),
+                        filled: None,
+                    };
                     features.extend(levels.iter().map(indicator));
                 }
                 Role::Label | Role::Unused => {}
@@ -181,6 +203,7 @@ impl Schema {
             domain: Some(domain),
             features: Some(features),
             columns: self.fields.iter().map(known).collect(),
+            crop: self.crop.or(Some(photo::IMAGENET_CROP)),
             ..Hint::default()
         }
     }
@@ -205,6 +228,7 @@ impl Schema {
             Role::Label | Role::Unused => true,
         };
         require(self.features() > 0 && self.fields.iter().all(sound), "the list of columns")?;
+        require(self.crop.is_none_or(|crop| (0.1..=1.0).contains(&crop)), "the crop of photos")?;
         require(self.classes.is_empty() == (self.task == Task::Values), "the list of classes")
     }
 

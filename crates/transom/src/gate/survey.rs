@@ -158,17 +158,15 @@ impl Survey<'_> {
     }
 
     fn number_fate(&self, column: usize, median: f64) -> Fate {
-        let may_be_date =
-            !self.source.columns.is_empty() && times::may_be_date(cells::name(self.source, column), median);
-        may_be_date
-            .then(|| self.date_fate(column, &self.cells(column)))
-            .flatten()
-            .unwrap_or((Role::Number(median), None))
+        let counted = times::counts_time(cells::name(self.source, column), median);
+        let may_be_date = counted || !self.source.columns.is_empty() && times::may_be_compact(median);
+        let fate = may_be_date.then(|| self.date_fate(column, &self.cells(column), counted));
+        fate.flatten().unwrap_or((Role::Number(median), None))
     }
 
-    fn date_fate(&self, column: usize, cells: &Labels) -> Option<Fate> {
+    fn date_fate(&self, column: usize, cells: &Labels, counted: bool) -> Option<Fate> {
         let in_target = LazyCell::new(|| self.in_target(column));
-        let (cycles, dates) = times::survey(cells, || in_target.clone())?;
+        let (cycles, dates) = times::survey(cells, counted, || in_target.clone())?;
         let words = match (cycles.is_empty(), dates.is_doubtful) {
             _ if in_target.is_none() => return Some((Role::Unused, Some(LACKED))),
             (_, true) => {
@@ -195,7 +193,7 @@ impl Survey<'_> {
             let median = median(own.codes.iter().flatten().map(|&code| amounts.values[code]).collect());
             return Ok(self.number_fate(column, median.unwrap_or(0.0)));
         }
-        if let Some(fate) = self.date_fate(column, &own) {
+        if let Some(fate) = self.date_fate(column, &own, false) {
             return Ok(fate);
         }
         let mut counts = vec![0usize; own.names.len()];

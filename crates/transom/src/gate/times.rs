@@ -77,22 +77,29 @@ impl Cycle {
     }
 }
 
-/// A date in any usual spelling, or a Unix time in seconds or in thousandths of them down to nanoseconds.
-fn parse(text: &str, order: DateOrder) -> Option<Moment> {
-    let unix = |number: f64| {
-        [1.0, 1e3, 1e6, 1e9].map(|unit| number / unit).into_iter().find(|time| UNIX_SECONDS.contains(time))
-    };
-    match text.parse().ok().and_then(unix) {
-        Some(seconds) => Moment::from_unix(seconds),
-        None => Moment::parse(text, order),
-    }
+/// A Unix time in seconds or in thousandths of them down to nanoseconds, or a spreadsheet's count of days.
+fn from_number(number: f64) -> Option<Moment> {
+    let seconds = [1.0, 1e3, 1e6, 1e9].map(|unit| number / unit).into_iter().chain([from_serial(number)]);
+    seconds.into_iter().find(|time| UNIX_SECONDS.contains(time)).and_then(Moment::from_unix)
 }
 
-/// Whether numbers such as this one, in a column of this name, may be dates: `20240229`, or a Unix time.
-pub fn may_be_date(name: Option<&str>, number: f64) -> bool {
-    let is_named =
-        || name.is_some_and(|name| TIME_WORDS.iter().any(|word| name.to_lowercase().contains(word)));
-    (1.9e7..2.2e7).contains(&number) || number >= UNIX_SECONDS.start && is_named()
+fn from_serial(days: f64) -> f64 {
+    /// What spreadsheets call 1 January 1970.
+    const EPOCH: f64 = 25_569.0;
+    ((days - EPOCH) * 86_400.0).round()
+}
+
+/// Whether numbers such as this one count time, going by their size and their column's name.
+pub fn counts_time(name: Option<&str>, number: f64) -> bool {
+    let has =
+        |words: &[&str]| name.is_some_and(|name| words.iter().any(|word| name.to_lowercase().contains(word)));
+    number >= UNIX_SECONDS.start && has(&TIME_WORDS)
+        || UNIX_SECONDS.contains(&from_serial(number)) && has(&["date", "datum"])
+}
+
+/// Whether numbers such as this one may be dates like `20240229`.
+pub fn may_be_compact(number: f64) -> bool {
+    (1.9e7..2.2e7).contains(&number)
 }
 
 /// A column's distinct cells as dates.
@@ -105,8 +112,11 @@ pub struct Dates {
 }
 
 impl Dates {
-    /// `usual` settles what the cells leave open.
-    pub fn read(cells: &[String], usual: Option<DateOrder>) -> Self {
+    /// `usual` settles what the cells leave open. If `counted`, plain numbers count time.
+    pub fn read(cells: &[String], usual: Option<DateOrder>, counted: bool) -> Self {
+        let parse = |cell: &str, order| {
+            cell.parse().ok().filter(|_| counted).and_then(from_number).or_else(|| Moment::parse(cell, order))
+        };
         let read = |order| cells.par_iter().map(|cell| parse(cell, order)).collect::<Vec<_>>();
         let day_first = read(DateOrder::DayFirst);
         let may_differ = cells.iter().any(|cell| cell.bytes().take(3).any(|byte| b"/-".contains(&byte)));
@@ -132,12 +142,16 @@ impl Dates {
 }
 
 /// `None` unless the source's cells are dates. Otherwise, the cycles to use and how the dates were read.
-pub fn survey(source: &Labels, target: impl FnOnce() -> Option<Labels>) -> Option<(Vec<Cycle>, Dates)> {
+pub fn survey(
+    source: &Labels,
+    counted: bool,
+    target: impl FnOnce() -> Option<Labels>,
+) -> Option<(Vec<Cycle>, Dates)> {
     /// Enough cells to see that a column holds no dates.
     const FIRST_CELLS: usize = 8;
-    let first = Dates::read(&source.names[..source.names.len().min(FIRST_CELLS)], None);
+    let first = Dates::read(&source.names[..source.names.len().min(FIRST_CELLS)], None, counted);
     first.moments.iter().flatten().next()?;
-    let mut dates = Dates::read(&source.names, None);
+    let mut dates = Dates::read(&source.names, None, counted);
     let (own, filled) = (dates.of_rows(source), source.codes.iter().flatten().count());
     let are_numbers = source.names.iter().all(|name| name.parse::<f64>().is_ok());
     let are_ratios = source.names.len() <= MOST_RATIOS && own.iter().all(|moment| moment.day().is_none());
@@ -145,9 +159,9 @@ pub fn survey(source: &Labels, target: impl FnOnce() -> Option<Labels>) -> Optio
         return None;
     }
     let target = target().unwrap_or_default();
-    let later = Dates::read(&target.names, dates.order);
+    let later = Dates::read(&target.names, dates.order, true);
     if dates.is_doubtful {
-        dates = Dates::read(&source.names, later.order);
+        dates = Dates::read(&source.names, later.order, counted);
     }
     let (own, later) =
         (dates.of_rows(source), if later.is_doubtful { Vec::new() } else { later.of_rows(&target) });
