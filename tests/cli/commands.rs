@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::sheet::{Sheet, pair};
+use crate::sheet::{Sheet, blobs, noise, pair};
 use crate::support::{Folder, each_method, in_repository, plain_methods, predictions};
 
 #[test]
@@ -27,17 +27,20 @@ fn the_json_summary_has_the_promised_fields() {
 }
 
 #[test]
-fn the_baseline_is_1nn_after_the_given_preprocessing_or_its_own() {
-    let folder = Folder::new();
-    folder.run("demo --write .").ok();
-    let fit = |options: &str| folder.fit_files("uci-digits.csv", "mnist-digits.csv", options);
-    let [plain, reduced] = ["", "--preprocess zscore,pca:3"].map(|steps| {
-        let adapted = fit(&format!("--method tca {steps}")).summary;
-        assert_eq!(adapted["baseline_accuracy"], fit(&format!("--method 1nn {steps}")).accuracy());
-        adapted
-    });
-    assert_ne!(plain["baseline_accuracy"], reduced["baseline_accuracy"]);
-    assert_eq!(reduced["preprocess"], json!(["zscore", "pca:3"]));
+fn the_baseline_is_unadapted_whatever_the_method_and_its_preprocessing() {
+    let folder = Folder::with(
+        &Sheet::of(&(blobs(90, 4, 1) / 3.0 + noise(90, 4, 3))),
+        &Sheet::of(&(blobs(90, 4, 2) / 3.0 + noise(90, 4, 4))),
+    );
+    let unadapted = folder.fit("unadapted", "").accuracy();
+    assert!((0.5..0.99).contains(&unadapted));
+    for (method, options) in [("auto", ""), ("tca", ""), ("tca", "--preprocess zscore,pca:1")] {
+        assert_eq!(folder.fit(method, options).summary["baseline_accuracy"], unadapted, "{method} {options}");
+    }
+    assert_eq!(
+        folder.fit("tca", "--preprocess zscore,pca:3").summary["preprocess"],
+        json!(["zscore", "pca:3"])
+    );
 }
 
 #[test]
@@ -74,9 +77,9 @@ fn the_demo_compares_the_methods_and_shows_a_gain() {
         let line = printed.lines().find(|line| line.starts_with(&format!("{name} "))).expect(name);
         line.split_whitespace().find_map(|word| word.strip_suffix('%')?.parse::<f64>().ok()).expect(name)
     };
-    let adapting = plain_methods().filter(|method| method.name != "1nn");
+    let adapting = plain_methods().filter(|method| method.name != "unadapted");
     let best = adapting.map(|method| accuracy(method.name)).fold(0.0, f64::max);
-    assert!(best > accuracy("no adaptation") + 5.0, "{printed}");
+    assert!(accuracy("auto") >= best - 1.0 && best > accuracy("no adaptation") + 20.0, "{printed}");
 }
 
 #[test]

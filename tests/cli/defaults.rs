@@ -83,6 +83,16 @@ fn categories_coded_as_numbers_are_learned_as_categories() {
 }
 
 #[test]
+fn a_cell_being_missing_is_learned_from() {
+    // Only the gaps tell class 0 from the others, and their filler lies among many ordinary cells.
+    let gappy = |rows: usize, seed: u64| {
+        let sheet = Sheet::of(&noise(rows, 3, seed)).edit("label", |row, _| usize::from(row % 10 != 0));
+        sheet.edit("f1", |row, cell| if row % 10 == 0 { String::new() } else { cell.to_owned() })
+    };
+    assert!(fit(&gappy(600, 16), &gappy(300, 17), "auto").accuracy() > 0.995);
+}
+
+#[test]
 fn a_column_that_names_domains_is_pointed_out() {
     let source =
         Sheet::of(&classes(240, 12)).with(0, "site", |row| ["north", "south", "east", "west"][row / 60]);

@@ -10,6 +10,11 @@ fn folder_of(source: &Matrix, target: &Matrix) -> Folder {
     Folder::with(&Sheet::of(source), &Sheet::of(target))
 }
 
+/// With no labels in the target, so that no baseline is fitted.
+fn unscored(source: &Matrix, target: &Matrix) -> Folder {
+    Folder::with(&Sheet::of(source), &Sheet::of(target).without("label"))
+}
+
 /// A fit whose transformed rows must be finite too.
 fn finite_fit(folder: &Folder, method: &str, options: &str) -> Fit {
     let fit = folder.fit(method, &format!("--save m {options}"));
@@ -155,26 +160,29 @@ fn transport_between_distant_domains_at_a_small_lambda() {
 
 #[test]
 fn a_tall_problem_with_an_rbf_kernel_names_its_approximation() {
-    let folder = folder_of(&blobs(185_000, 2, 1), &(blobs(185_000, 2, 2) + 0.5));
+    let folder = unscored(&blobs(185_000, 2, 1), &(blobs(185_000, 2, 2) + 0.5));
     each_method_with("landmarks", |name| {
         // Further rounds only take time.
         let wanted = [("kernel", "rbf"), ("rounds", "2")].into_iter();
         let own = wanted.filter(|(setting, _)| has_setting(transom::method(name).unwrap(), setting));
         let fit = folder
             .fit(name, &own.map(|(setting, value)| format!(" --set {setting}={value}")).collect::<String>());
-        assert!(fit.noted(&["kernel", "approx"]).accuracy() > 0.9, "{name}: {}", fit.accuracy());
+        let labels = fit.noted(&["kernel", "approx"]).labels();
+        let right = labels.iter().enumerate().filter(|(row, label)| **label == (row % 3).to_string()).count();
+        assert!(10 * right > 9 * labels.len(), "{name}: {right}");
     });
 }
 
 #[cfg(target_os = "linux")]
 #[test]
 fn fifty_thousand_rows_with_no_kernel_need_little_memory() {
-    let folder = folder_of(&blobs(25_000, 10, 1), &(blobs(25_000, 10, 2) + 0.5));
+    let folder = unscored(&blobs(25_000, 10, 1), &(blobs(25_000, 10, 2) + 0.5));
     // A method with landmarks and no choice of kernel always has one.
     let linear = |method: &&Method| has_setting(method, "kernel") || !has_setting(method, "landmarks");
     each_of(plain_methods().filter(linear), |method| {
-        let arguments =
-            format!("adapt --source source.csv --target target.csv --method {method} --out out.csv");
+        let arguments = format!(
+            "adapt --source source.csv --target target.csv --method {method} --no-assessment --out out.csv"
+        );
         let mut child = folder
             .command(&arguments)
             .stdout(std::process::Stdio::null())

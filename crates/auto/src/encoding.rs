@@ -24,6 +24,8 @@ pub(crate) struct Encoding {
     row_steps: Preprocessor,
     /// A column and a value for each added indicator.
     codes: Vec<(usize, f64)>,
+    /// The columns in which the source had missing cells, each with the value that stands in for those.
+    gaps: Vec<(usize, f64)>,
     source: Scaling,
     target: Scaling,
 }
@@ -51,11 +53,19 @@ impl Encoding {
                 let (row, (scaled, indicators)) =
                     (rows::row(data.view(), listed[at]), out.split_at_mut(width));
                 scaling_of(at).apply_row(row, scaled);
+                for &(column, _) in self.gaps.iter().filter(|(column, filler)| row[*column] == *filler) {
+                    scaled[column] = 0.0;
+                }
                 for (out, &(column, code)) in indicators.iter_mut().zip(&self.codes) {
                     *out = INDICATOR_STEP * f64::from(row[column] == code);
                 }
             },
         )
+    }
+
+    /// Encoded rows with NaN for their missing cells, which [`Self::encode`] puts at the very centre of their columns.
+    pub fn with_gaps<'a>(&self, features: View<'a>) -> CowArray<'a, f64, Ix2> {
+        as_missing(features, self.gaps.iter().map(|gap| (gap.0, 0.0)))
     }
 
     pub fn scaling(&self, domain: Domain) -> &Scaling {
@@ -74,11 +84,20 @@ impl Encoding {
     /// Checks a loaded encoding against the width of its input, and returns that of its output.
     pub fn check(&self, features: usize) -> Result<usize> {
         let sound = self.row_steps.check(features)? == features
-            && self.codes.iter().all(|code| code.0 < features)
+            && self.codes.iter().chain(&self.gaps).all(|own| own.0 < features)
             && self.source.fits(features)
             && self.target.fits(features);
         require(sound, "the encoding").map(|()| features + self.codes.len())
     }
+}
+
+/// The rows with NaN wherever one of these columns has its value.
+fn as_missing<'a>(data: View<'a>, gaps: impl Iterator<Item = (usize, f64)>) -> CowArray<'a, f64, Ix2> {
+    let mut data = CowArray::from(data);
+    for (column, value) in gaps {
+        data.column_mut(column).mapv_inplace(|cell| if cell == value { f64::NAN } else { cell });
+    }
+    data
 }
 
 /// What the source shows of the columns.
@@ -109,7 +128,18 @@ impl Columns {
         let others = rows::sum_of(stacked.view(), |_, cell| f64::from(cell != 0.0 && cell != 1.0));
         let binary: Vec<bool> = others.iter().map(|&count| count == 0.0).collect();
 
-        let spreads = Spread::of_columns(source);
+        let fillers = sample.features().unwrap_or_default().iter().enumerate();
+        let gaps = fillers.filter_map(|(column, feature)| Some((column, feature.filled?)));
+        // A row step has moved the fillers. In a column of few values, most cells that equal the filler were never missing.
+        let is_filler = |&(column, filler): &(usize, f64)| {
+            let mut known =
+                source.column(column).into_iter().filter(|&&cell| cell != filler).map(|cell| cell.to_bits());
+            let mut distinct = std::collections::HashSet::new();
+            steps.is_empty() && known.any(|bits| distinct.insert(bits) && distinct.len() > CODES.0)
+        };
+        let gaps: Vec<(usize, f64)> = gaps.filter(is_filler).collect();
+
+        let spreads = Spread::of_columns(as_missing(source, gaps.iter().copied()).view());
         let mut scales: Vec<f64> = spreads.iter().map(|spread| spread.scale).collect();
         scales.sort_by(f64::total_cmp);
         let (width, tenth) = (scales.len(), scales.len() / 10);
@@ -119,7 +149,8 @@ impl Columns {
 
         let codes =
             if kind == Kind::Table { codes(source, Answers::of(sample.response())) } else { Vec::new() };
-        let encoding = Encoding { row_steps, codes, source: Scaling::new(&[]), target: Scaling::new(&[]) };
+        let encoding =
+            Encoding { row_steps, codes, gaps, source: Scaling::new(&[]), target: Scaling::new(&[]) };
         let mut columns = Self { kind, one_unit, encoding, spreads: Vec::new(), binary };
         columns.spreads = columns.temper(spreads);
         columns.encoding.source = Scaling::new(&columns.spreads);
@@ -149,9 +180,12 @@ impl Columns {
 
     /// The spreads that standardise these rows by their own centres, and with `stretch` by their own scales too.
     pub fn own_spreads(&self, data: View, stretch: bool) -> Vec<Spread> {
-        let own = self.temper(Spread::of_columns(self.encoding.after_steps(data).view()));
+        let data = self.encoding.after_steps(data);
+        let own = self
+            .temper(Spread::of_columns(as_missing(data.view(), self.encoding.gaps.iter().copied()).view()));
         let settle = |((own, &source), &binary): ((Spread, &Spread), &bool)| match own.scale {
-            _ if binary => source,
+            // A column with no known cell has no spread of its own.
+            _ if binary || (own.center, own.scale) == (0.0, 0.0) => source,
             scale if stretch && scale > 0.0 => {
                 Spread { scale: scale.clamp(source.scale / STRETCH, source.scale * STRETCH), ..own }
             }

@@ -53,7 +53,10 @@ pub(crate) fn adapted(
             let mut own = regressor(study, trial);
             own.line = labels::line(&trial.known.outputs.column(0).to_vec(), &study.values_of(&trial.known));
             let expected = outlook.error(&own.error, own.line);
-            own.inflation = expected.value / own.error.overall(trial.outputs.view());
+            // What goes beyond the usual growth of errors is an offset or the like, which no row escapes.
+            let overall = own.error.overall(trial.outputs.view());
+            let factor = (expected.value / overall).min(expectation::USUAL_INFLATION);
+            own.inflation = (factor, (expected.value.powi(2) - (factor * overall).powi(2)).max(0.0).sqrt());
             (Predictor::Regressor(Box::new(own)), expected)
         }
         (Task::Classes, Some((mut consensus, scores))) => {
@@ -146,7 +149,7 @@ fn regressor(study: &Study, trial: &Trial) -> Regressor {
         learned: trial.learned.clone(),
         line: (0.0, 1.0),
         error,
-        inflation: expectation::USUAL_INFLATION,
+        inflation: (expectation::USUAL_INFLATION, 0.0),
     }
 }
 

@@ -22,7 +22,7 @@ pub(crate) struct Learned {
 impl Learned {
     /// Class probabilities. For values: the prediction, and how far the learners are from it.
     pub fn outputs_of_features(&self, features: View) -> Matrix {
-        outputs(&self.ensemble, &self.ensemble.member_outputs(features))
+        outputs(&self.ensemble, &self.ensemble.member_outputs(self.encoding.with_gaps(features).view()))
     }
 
     pub fn outputs(&self, data: View, domain: Domain) -> Matrix {
@@ -97,6 +97,7 @@ impl Training<'_> {
 
         let dealt = || Folds::deal(answers, &mut context.rng(0)).holding(source_rows..self.listed.len());
         let folds = folds.cloned().unwrap_or_else(dealt);
+        let features = self.encoding.with_gaps(features);
         let examples = Examples { rows: features.view(), answers, weights: &weights, folds: &folds };
         let (mut ensemble, each) = Ensemble::fit_members(examples, context)?;
         self.across_domains.inspect(|other| ensemble.lean_towards(other));

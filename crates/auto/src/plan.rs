@@ -173,27 +173,28 @@ impl Plan<'_> {
     fn agree(&mut self) -> Result<()> {
         if self.consensus.is_none() {
             let (study, shape) = (self.study, self.study.sample.shape());
-            let unlabelled = study.sample.select(
-                &Vec::from_iter(0..shape.source_rows),
-                &Vec::from_iter(shape.source_rows..shape.rows()),
-            )?;
-            let (gaussians, target) = self.shift.gaussians()?;
-            // Other shares are believed only as far as the source's model sees them too.
-            let (expected, seen) =
-                (gaussians.expected_shares(target), rows::mean(self.unadapted.outputs.view()));
-            let seconded = shares::distance(&expected, &seen) < shares::distance(&study.shares, &seen);
-            let consensus = Consensus::fit(
-                &unlabelled,
-                study.columns.kind,
-                if seconded { &expected } else { &study.shares },
-                study.context,
-            )?;
+            let (source, target) =
+                (Vec::from_iter(0..shape.source_rows), Vec::from_iter(shape.source_rows..shape.rows()));
+            let consensus = self.fit_consensus(&study.sample.select(&source, &target)?)?;
             let known = rows::select(study.all.rows(), &self.unadapted.known.rows);
             let scores =
                 consensus.scores(rows::stack(known.view(), study.sample.target()).view(), Domain::Target);
             self.consensus = Some((consensus, scores));
         }
         Ok(())
+    }
+
+    fn fit_consensus(&self, domains: &Domains) -> Result<Consensus> {
+        let (study, (gaussians, target)) = (self.study, self.shift.gaussians()?);
+        // Other shares are believed only as far as the source's model sees them too.
+        let (expected, seen) = (gaussians.expected_shares(target), rows::mean(self.unadapted.outputs.view()));
+        let seconded = shares::distance(&expected, &seen) < shares::distance(&study.shares, &seen);
+        Consensus::fit(
+            domains,
+            study.columns.kind,
+            if seconded { &expected } else { &study.shares },
+            study.context,
+        )
     }
 
     /// Fits the model for a rescaled target, once.
@@ -222,7 +223,10 @@ impl Plan<'_> {
         } else if rescales {
             self.rescale()?;
         }
-        let consensus = self.consensus.take().filter(|_| recipe == Recipe::Consensus);
+        let mut consensus = self.consensus.take().filter(|_| recipe == Recipe::Consensus);
+        if let Some((own, _)) = consensus.as_mut().filter(|_| !self.study.order.labelled_target.is_empty()) {
+            *own = self.fit_consensus(&self.study.sample)?;
+        }
         let drift = self.drift.as_ref().filter(|_| rescales);
         let grounds = Grounds {
             choice,

@@ -33,8 +33,8 @@ pub(crate) struct Regressor {
     /// An intercept and a slope on the target's predictions.
     pub line: (f64, f64),
     pub error: ErrorModel,
-    /// The factor on that error in the target.
-    pub inflation: f64,
+    /// In the target: a factor on that error, and a further error that every row has.
+    pub inflation: (f64, f64),
 }
 
 /// The error to expect of a prediction, as the source's held-out rows show it.
@@ -87,9 +87,12 @@ impl Predictor {
             Self::Regressor(own) => {
                 let (mut outputs, shifted) = (own.learned.outputs(data, domain), domain == Domain::Target);
                 let ((intercept, slope), inflation) =
-                    if shifted { (own.line, own.inflation) } else { ((0.0, 1.0), 1.0) };
+                    if shifted { (own.line, own.inflation) } else { ((0.0, 1.0), (1.0, 0.0)) };
                 rows::for_each(&mut outputs, |_, row| {
-                    (row[0], row[1]) = (intercept + slope * row[0], inflation * own.error.at(row[0], row[1]));
+                    (row[0], row[1]) = (
+                        intercept + slope * row[0],
+                        (inflation.0 * own.error.at(row[0], row[1])).hypot(inflation.1),
+                    );
                 });
                 outputs
             }

@@ -9,8 +9,9 @@ use crate::recipe::Recipe;
 
 const LABEL_SOME: &str =
     "Label about 20 target rows (`transom suggest` picks them) and give them to --target-train.";
-/// Predictions that may be right less often than this are to be checked.
-const RELIABLE: f64 = 2.0 / 3.0;
+/// Predictions are to be checked if they are expected to be right less often than the first of these, or may be less often
+/// than the second.
+const RELIABLE: (f64, f64) = (0.7, 0.6);
 /// A range of accuracy that is wider than this says too little to rely on.
 const VAGUE: f64 = 0.25;
 /// If more than this share of the rows seem to have changed class, the files may hold different populations.
@@ -55,7 +56,8 @@ pub(super) fn of_classes(figures: &Figures) -> Vec<Reason> {
             percent(guess)
         );
         reasons.push(reason(Verdict::Poor, finding, LABEL_SOME));
-    } else if expected.low < RELIABLE || expected.high - expected.low > VAGUE {
+    } else if expected.value < RELIABLE.0 || expected.low < RELIABLE.1 || expected.high - expected.low > VAGUE
+    {
         reasons.push(reason(
             Verdict::Check,
             format!("The accuracy could be anywhere from {range}."),

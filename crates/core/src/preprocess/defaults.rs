@@ -1,6 +1,6 @@
 //! What kind of data this is, and the preprocessing that suits it.
 
-use transom_linalg::{Numbers, rows, simd};
+use transom_linalg::{Csr, Numbers, rows, simd};
 
 use super::screen::Screen;
 use super::size::size_is_signal;
@@ -42,9 +42,17 @@ pub struct Profile {
     pub flawed: bool,
 }
 
+fn is_large(rows: usize, columns: usize) -> bool {
+    columns > DENSE_COLUMNS || rows * columns > DENSE_CELLS
+}
+
 pub(super) fn stays_sparse(stacked: &Numbers) -> bool {
-    matches!(stacked, Numbers::Sparse(_))
-        && (stacked.ncols() > DENSE_COLUMNS || stacked.nrows() * stacked.ncols() > DENSE_CELLS)
+    matches!(stacked, Numbers::Sparse(_)) && is_large(stacked.nrows(), stacked.ncols())
+}
+
+/// Whether a sparse file holds an ordinary table. Counts of words have no counters or stuck sensors to find.
+fn is_mostly_filled(sparse: &Csr) -> bool {
+    10 * sparse.values().len() >= sparse.nrows() * sparse.ncols() && !is_large(sparse.nrows(), sparse.ncols())
 }
 
 impl Profile {
@@ -53,11 +61,13 @@ impl Profile {
         let (source_rows, response) = (supervision.source_rows(), &supervision.response);
         // One wild cell or a counter must not change what the other columns are taken for.
         let screened = match stacked {
-            Numbers::Dense(dense) => {
-                Some(Screen::find(dense.view(), source_rows)).filter(|screen| !screen.is_empty())
+            Numbers::Dense(dense) => Screen::find(dense.view(), source_rows),
+            Numbers::Sparse(sparse) if is_mostly_filled(sparse) => {
+                Screen::find(sparse.to_dense().view(), source_rows)
             }
-            Numbers::Sparse(_) => None,
+            Numbers::Sparse(_) => Screen::default(),
         };
+        let screened = Some(screened).filter(|screen| !screen.is_empty());
         let sound = screened.as_ref().filter(|_| stacked.ncols() >= MANY_COLUMNS).map(|screen| {
             let mut dense = stacked.clone().into_dense();
             screen.apply(&mut dense, source_rows);
