@@ -2,9 +2,11 @@
 //!
 //! Those that use `each_method` cover every shallow method in the list.
 
+mod assessment;
 mod browser;
 mod columns;
 mod commands;
+mod decisions;
 #[cfg(feature = "deep")]
 mod deep_models;
 mod defaults;
@@ -19,12 +21,14 @@ mod labels;
 mod lines;
 mod manual;
 mod models;
+mod new_rows;
 mod peers;
 mod process;
 mod regression;
 mod reports;
 mod rules;
 mod sheet;
+mod suggest;
 mod support;
 mod training;
 mod values;

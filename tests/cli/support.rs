@@ -109,8 +109,13 @@ impl Folder {
         Run::new(arguments, self.command(arguments).output().unwrap())
     }
 
-    /// `adapt` on source.csv and target.csv.
+    /// `adapt` on source.csv and target.csv, without the assessment, which takes longer than most fits.
     pub fn adapt(&self, method: &str, options: &str) -> Run {
+        self.assess(method, &format!("--no-assessment {options}"))
+    }
+
+    /// As [`Self::adapt`], with the assessment.
+    pub fn assess(&self, method: &str, options: &str) -> Run {
         self.run(&format!("adapt --source source.csv --target target.csv --method {method} {options}"))
     }
 
@@ -120,8 +125,8 @@ impl Folder {
     }
 
     pub fn fit_files(&self, source: &str, target: &str, options: &str) -> Fit {
-        let run =
-            self.run(&format!("adapt --source {source} --target {target} --json --out out.csv {options}"));
+        let options = format!("--no-assessment --json --out out.csv {options}");
+        let run = self.run(&format!("adapt --source {source} --target {target} {options}"));
         let fit = Fit { summary: serde_json::from_str(&run.ok().stdout).unwrap(), csv: self.text("out.csv") };
         let rows = predictions(&fit.csv);
         assert_eq!(rows.len() as u64, fit.summary["target_rows"]);

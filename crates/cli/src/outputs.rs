@@ -15,6 +15,14 @@ pub fn is_stdout(path: &Path) -> bool {
     path == Path::new("-") || path == Path::new("/dev/stdout")
 }
 
+/// Refuses predictions and JSON together on standard output.
+pub fn check_json(json: bool, out: Option<&Path>) -> Result<()> {
+    if json && out.is_some_and(is_stdout) {
+        return Err(Error::input("--json takes standard output, so --out needs the name of a file"));
+    }
+    Ok(())
+}
+
 /// Refuses outputs that cannot be written, or that would replace an input or each other.
 ///
 /// An input may name arrays or a sheet, as in `file.mat:X,y`, or be a folder or a pattern.
@@ -90,6 +98,7 @@ fn header(model: &Model, predictions: &Predictions) -> Vec<String> {
         .iter()
         .map(|&name| name.to_owned())
         .chain(classes.map(|class| format!("p_{}", model.classes()[class])))
+        .chain(predictions.unusual.first().map(|_| "unusual".to_owned()))
         .collect()
 }
 
@@ -128,7 +137,11 @@ fn write_lines(
                 .iter()
                 .try_for_each(|&class| write!(out, ",{}", cell(chances[[row, class]], CHANCE_DIGITS)))?;
         }
-        writeln!(out)?;
+        match predictions.unusual.get(row) {
+            Some(_) if predictions.is_empty_row(row) => writeln!(out, ",")?,
+            Some(&unusual) => writeln!(out, ",{}", u8::from(unusual))?,
+            None => writeln!(out)?,
+        }
     }
     Ok(())
 }

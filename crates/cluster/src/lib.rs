@@ -1,4 +1,4 @@
-//! k-means, Gaussian mixtures and BIC.
+//! k-means, medoids, Gaussian mixtures and BIC.
 //!
 //! A [`Clustering`] fits a [`Mixture`] at each candidate size and keeps the one of least BIC.
 
@@ -6,6 +6,7 @@ mod alternatives;
 mod block;
 pub mod em;
 pub mod kmeans;
+pub mod medoids;
 mod mixture;
 mod sizing;
 

@@ -1,7 +1,7 @@
 //! How far a fit can be relied on, as text, as JSON and at the top of a page.
 
 use serde_json::{Value, json};
-use transom::Task;
+use transom::{Outcome, Task};
 use transom_core::assessment::{Assessment, ClassShare, Estimate, Move, Reason, Verdict};
 
 use crate::Page;
@@ -19,7 +19,7 @@ fn headline(verdict: Verdict) -> &'static str {
 }
 
 /// A share with no more digits than an estimate deserves. Only none is 0%, and only all is 100%.
-fn rough(share: f64) -> String {
+pub(crate) fn rough(share: f64) -> String {
     match 100.0 * share {
         tiny if tiny > 0.0 && tiny < 0.05 => "under 0.1%".to_owned(),
         nearly if nearly > 99.95 && nearly < 100.0 => "over 99.9%".to_owned(),
@@ -28,8 +28,27 @@ fn rough(share: f64) -> String {
     }
 }
 
-/// What to expect, and what adaptation did.
-fn figures(assessment: &Assessment) -> [String; 2] {
+/// What the target's labels show, which outranks the estimate. `None` if it has none.
+pub(crate) fn measured(outcome: &Outcome) -> Option<String> {
+    let (rows, found, [low, high]) = match (&outcome.scores, outcome.errors) {
+        (Some(own), _) => {
+            (own.rows, format!("{} were right", rough(own.accuracy)), own.accuracy_interval.map(rough))
+        }
+        (_, Some(own)) => (
+            own.rows,
+            format!("the typical error was {}", number(own.rmse, 3)),
+            own.rmse_interval.map(|end| number(end, 3)),
+        ),
+        _ => return None,
+    };
+    let rows = if rows == 1 { "one labelled row".to_owned() } else { format!("{rows} labelled rows") };
+    Some(format!(
+        "That is judged without the target's labels. On its {rows}, {found}, which points to between {low} and {high}."
+    ))
+}
+
+/// What to expect, what adaptation did, and what was `measured`.
+fn figures(assessment: &Assessment, measured: Option<String>) -> Vec<String> {
     let Estimate { value, low, high } = assessment.expected;
     let (expected, how) = match assessment.task {
         Task::Classes => {
@@ -45,7 +64,8 @@ fn figures(assessment: &Assessment) -> [String; 2] {
         }
     };
     let changed = if assessment.changed > 0.0 { rough(assessment.changed) } else { "none".to_owned() };
-    [expected, format!("Adapting to the target changed {changed} of the predictions{how}.")]
+    let changed = format!("Adapting to the target changed {changed} of the predictions{how}.");
+    [expected].into_iter().chain(measured).chain([changed]).collect()
 }
 
 /// A title row and the largest classes, or nothing for values.
@@ -87,13 +107,22 @@ fn tables(assessment: &Assessment) -> impl Iterator<Item = Vec<Vec<String>>> {
         .filter(|rows| !rows.is_empty())
 }
 
-pub fn text(assessment: &Assessment) -> String {
+pub(crate) fn reasons_text(reasons: &[Reason]) -> String {
     let reason = |Reason { finding, advice, .. }: &Reason| {
         format!("{}\n{}", wrapped(finding, "- "), wrapped(&format!("Next: {advice}"), "  "))
     };
+    Vec::from_iter(reasons.iter().map(reason)).join("\n")
+}
+
+pub fn text(assessment: &Assessment) -> String {
+    text_with(assessment, None)
+}
+
+pub(crate) fn text_with(assessment: &Assessment, measured: Option<String>) -> String {
+    let figures = Vec::from_iter(figures(assessment, measured).iter().map(|figure| wrapped(figure, "")));
     let mut parts = vec![
-        format!("{}\n{}", headline(assessment.verdict), figures(assessment).join("\n")),
-        Vec::from_iter(assessment.reasons.iter().map(reason)).join("\n"),
+        format!("{}\n{}", headline(assessment.verdict), figures.join("\n")),
+        reasons_text(&assessment.reasons),
     ];
     parts.extend(tables(assessment).map(|rows| columns(&rows, 1)));
     parts.join("\n\n")
@@ -131,10 +160,21 @@ pub fn json(assessment: &Assessment) -> Value {
     })
 }
 
-#[expect(dead_code)]
-pub(crate) fn add(page: &mut Page, assessment: &Assessment) {
+/// A page that holds only the assessment.
+pub fn page(assessment: &Assessment) -> Page {
+    let mut page = Page::new("How far to trust the predictions");
+    add(&mut page, assessment, None);
+    page
+}
+
+pub(crate) fn add(page: &mut Page, assessment: &Assessment, measured: Option<String>) {
     let reasons = assessment.reasons.iter().map(|reason| [&*reason.finding, &*reason.advice]);
-    page.verdict(assessment.verdict.name(), headline(assessment.verdict), &figures(assessment), reasons);
+    page.verdict(
+        assessment.verdict.name(),
+        headline(assessment.verdict),
+        &figures(assessment, measured),
+        reasons,
+    );
     page.small_tables(tables(assessment));
 }
 

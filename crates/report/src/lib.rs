@@ -26,6 +26,7 @@ mod html;
 pub mod layout;
 mod pages;
 mod plot;
+pub mod resemblance;
 mod rules;
 pub mod summary;
 mod units;

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 use transom::{Decision, Errors, Model, Outcome, SCORE_LEVEL, Scores, Step, Task};
 
+use crate::assessment;
 use crate::layout::{columns, number, percent, reading_order};
 
 /// The source's classes and then those that only the target has, each with the rows predicted as it.
@@ -29,6 +30,7 @@ pub fn fit_facts(outcome: &Outcome) -> Vec<[String; 2]> {
         ("Preprocessing", Step::names(model.preprocessor().steps()).join(", ")),
         ("Fit time", format!("{:.3} s", outcome.fit_seconds)),
     ];
+    facts.extend(outcome.assessment_seconds.map(|seconds| ("Assessment time", format!("{seconds:.3} s"))));
     facts.extend(decision(model));
     let partly = |rows: usize| {
         if rows < target_rows { format!(" on the {rows} labelled rows") } else { String::new() }
@@ -120,9 +122,15 @@ fn sizes(outcome: &Outcome) -> String {
     present.map(|(count, what)| format!("{count}{what}")).collect::<Vec<_>>().join(", ")
 }
 
+/// The assessment, if one was made, and the headline facts.
+pub fn overview(outcome: &Outcome) -> String {
+    let judged =
+        outcome.model.assessment().map(|own| assessment::text_with(own, assessment::measured(outcome)));
+    Vec::from_iter(judged.into_iter().chain([columns(&fit_facts(outcome), 2)])).join("\n\n")
+}
+
 pub fn text(outcome: &Outcome) -> String {
-    let mut parts =
-        vec![columns(&fit_facts(outcome), 2), outcome.model.describe().join("\n"), class_table(outcome)];
+    let mut parts = vec![overview(outcome), outcome.model.describe().join("\n"), class_table(outcome)];
     parts.retain(|part| !part.is_empty());
     parts.join("\n\n")
 }
@@ -199,6 +207,8 @@ pub fn json(outcome: &Outcome) -> Value {
         "target_rows": outcome.predictions.rows(),
         "features": model.schema().features(),
         "fit_seconds": outcome.fit_seconds,
+        "assessment": model.assessment().map(assessment::json),
+        "assessment_seconds": outcome.assessment_seconds,
         "p_value": outcome.p_value,
         "difference_is_real": outcome.p_value.map(is_real),
         "coverage": (model.task() == Task::Values).then_some(outcome.coverage.share()),

@@ -13,6 +13,7 @@ use crate::methods::{baseline, default_method};
 use crate::model::{Coverage, Decision, Model, Predictions, source_shares};
 use crate::pipeline::{Prepared, Problem, admit};
 use crate::scores::{Scores, Truth};
+use crate::watch::Sample;
 
 /// The most probabilities that are kept, unasked, for the sake of the AUC.
 const AUC_CELLS: usize = 1 << 26;
@@ -35,6 +36,10 @@ pub struct Options {
     pub probabilities: bool,
     /// Whether the model gets an [assessment](Model::assessment). For any method but `auto`, that costs a fit of `auto`.
     pub assess: bool,
+    /// Whether the model keeps a summary of the target, to [compare new rows](Model::check_rows) with. It does by default.
+    pub remember_target: bool,
+    /// Whether the target's labels also score `unadapted`, which may cost a fit of it. They do by default.
+    pub baseline: bool,
 }
 
 impl Options {
@@ -50,6 +55,8 @@ impl Options {
             decision: Decision::default(),
             probabilities: false,
             assess: false,
+            remember_target: true,
+            baseline: true,
         })
     }
 
@@ -63,6 +70,10 @@ impl Options {
             return Err(Error::input("probabilities are for classes, and the labels were taken as values"));
         }
         Ok((problem, truth, steps))
+    }
+
+    fn sample(&self, problem: &Problem) -> Option<Sample> {
+        self.remember_target.then(|| Sample::of(problem.rows(), problem.supervision(), problem.schema()))?
     }
 
     /// Fits a method, and gives its model the decision.
@@ -127,7 +138,11 @@ pub fn fit(
         return Ok(run(source.into(), target, options, false, context)?.model);
     }
     let (problem, _, steps) = options.admit(source.into(), target)?;
-    options.fit(&problem.prepare(&steps, context)?, options.method, &options.settings, context)
+    let sample = options.sample(&problem);
+    let mut model =
+        options.fit(&problem.prepare(&steps, context)?, options.method, &options.settings, context)?;
+    model.remember(sample);
+    Ok(model)
 }
 
 /// Fits a method to a labelled source, or to all that a [`Training`] holds, and
@@ -163,14 +178,16 @@ fn run(
     let assessor = (options.assess && !is_auto && !problem.has_photos()).then(|| problem.assessor(context));
     let (assessor, assessing) =
         (assessor.transpose().map_err(|error| error.at(ASSESSMENT))?, start.elapsed());
-    let compared = truth.is_some() && !is_baseline && problem.suits(baseline());
+    let compared = options.baseline && truth.is_some() && !is_baseline && problem.suits(baseline());
     let ranked = truth.is_some() && problem.shape().target_rows * problem.shape().classes <= AUC_CELLS;
     let fitted_apart = || predict_unadapted(&problem, assessor.as_ref(), options, ranked, context);
     let mut unadapted = (compared && !is_auto).then(fitted_apart).transpose()?;
 
     let start = Instant::now();
+    let sample = options.sample(&problem);
     let prepared = problem.prepare(&steps, context)?;
     let mut model = options.fit(&prepared, method, settings, context)?;
+    model.remember(sample);
     let mut predictions = prepared.predict_target_with(&model, ranked || options.probabilities, context)?;
     let fit_seconds = (checking + start.elapsed()).as_secs_f64();
     prepared.domains().forget();

@@ -30,8 +30,10 @@ mod matrices;
 mod methods;
 mod model;
 mod pipeline;
+mod reservoir;
 mod scores;
 mod threads;
+mod watch;
 
 pub use adapt::{Options, Outcome, adapt, fit};
 pub use assess::Assessor;
@@ -39,10 +41,11 @@ pub use gate::{ColumnChoices, Cycle, Field, Role, Schema, Training, column};
 pub use learner::{Classifier, FitError, Learner, Regressor, ValueLearner};
 pub use matrices::{Rows, ToNalgebra, table};
 pub use methods::{baseline, declaration, default_method, is_deep, method, methods};
-pub use model::{Coverage, Decision, Feed, Model, Predictions};
+pub use model::{Coverage, Decision, Feed, Model, Predictions, Suggester};
 pub use pipeline::{Prepared, Problem, admit};
 pub use scores::{Scores, Truth};
 pub use threads::thread_pool;
+pub use watch::{Drift, Resemblance, Typical};
 
 pub use linfa;
 pub use nalgebra;

@@ -266,6 +266,7 @@ impl Prepared {
             source_shares: source_shares(self.domains.supervision()),
             rule: Rule::default(),
             assessment: None,
+            portrait: Default::default(),
         };
         Model::new(method, record, fitted)
     }

@@ -92,6 +92,9 @@ pub struct Args {
     save: Option<PathBuf>,
     #[command(flatten)]
     page: PageArgs,
+    /// Skip judging how far to trust the predictions, which takes about as long as a fit of auto
+    #[arg(long)]
+    no_assessment: bool,
     /// Print the summary as JSON
     #[arg(long)]
     json: bool,
@@ -105,9 +108,7 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
     if args.save.as_deref().is_some_and(outputs::is_stdout) {
         return Err(Error::input("--save needs the name of a file"));
     }
-    if args.json && args.out.as_deref().is_some_and(outputs::is_stdout) {
-        return Err(Error::input("--json takes standard output, so --out needs the name of a file"));
-    }
+    outputs::check_json(args.json, args.out.as_deref())?;
     let inputs = args.sources.iter().chain(&args.target_train).chain([&args.target]);
     let inputs =
         inputs.chain(&args.source_labels).chain(&args.target_labels).chain(&args.target_train_labels);
@@ -120,12 +121,12 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
     let outcome = transom::adapt(source, target, &options, &context)?;
     context.check()?;
 
+    let saved = args.save.iter().try_for_each(|path| outcome.model.save(path));
+    let saved = saved.and_then(|()| args.page.save(|| transom_report::fit_page(&outcome, &context)));
+    let delivered = saved.and_then(|()| args.deliver(&outcome, &kept, console));
+    // The notes come last, so that the assessment leads.
     console.notices(outcome.model.notices());
-    if let Some(path) = &args.save {
-        outcome.model.save(path)?;
-    }
-    args.page.save(|| transom_report::fit_page(&outcome, &context))?;
-    args.deliver(&outcome, &kept, console)
+    delivered
 }
 
 impl Args {
@@ -149,6 +150,8 @@ impl Args {
             coverage: self.answers.coverage,
             decision: self.answers.decision().cloned().unwrap_or_default(),
             probabilities: self.answers.probabilities,
+            assess: !self.no_assessment,
+            remember_target: self.save.is_some(),
             ..Options::new(transom::method(&self.method)?, &settings.collect::<Result<Vec<_>>>()?)?
         })
     }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use transom::{Accepts, Error, Method, Options, Outcome, Result, Step, Table};
 use transom_io::{Hint, parse_text, write_atomic};
+use transom_report::assessment;
 use transom_report::layout::{columns, percent};
 
 use crate::console::Console;
@@ -68,33 +69,26 @@ fn compare(console: &Console) -> Result<()> {
     let mut outcomes = Vec::new();
     for (done, &method) in lineup.iter().enumerate() {
         context.progress(method.name, done, lineup.len())?;
-        outcomes.push(transom::adapt(
-            source.clone(),
-            target.clone(),
-            &Options::new(method, &[])?,
-            &context.inner(0),
-        )?);
+        let assess = method.name == transom::default_method().name;
+        let options = Options { assess, baseline: false, ..Options::new(method, &[])? };
+        outcomes.push(transom::adapt(source.clone(), target.clone(), &options, &context.inner(0))?);
     }
     let mut rows = vec![["Method", "Preprocessing", "Accuracy", "Gain", "Seconds"].map(String::from)];
-    rows.extend(outcomes.iter().map(row));
+    rows.extend(outcomes.iter().map(|outcome| row(outcome, &outcomes[0])));
     console.print(columns(&rows, 2))?;
 
-    let default =
-        outcomes.iter().find(|outcome| outcome.model.method().name == transom::default_method().name);
-    if let Some(lines) = default.map(|outcome| outcome.model.describe()).filter(|lines| !lines.is_empty()) {
-        console.print(format_args!(
-            "\nWhat {} found:\n  {}",
-            transom::default_method().name,
-            lines.join("\n  ")
-        ))?;
+    for model in outcomes.iter().map(|outcome| &outcome.model) {
+        let Some(judged) = model.assessment().map(assessment::text) else { continue };
+        let (name, found) = (model.method().name, model.describe().join("\n  "));
+        console.print(format_args!("\nWhat {name} found:\n  {found}\n\nWhat {name} says of its predictions, with no target label:\n{judged}"))?;
     }
     console.print(format_args!("\n{NEXT}"))
 }
 
-fn row(outcome: &Outcome) -> [String; 5] {
+fn row(outcome: &Outcome, baseline: &Outcome) -> [String; 5] {
     let name = outcome.model.method().name;
     let [own, baseline] =
-        [&outcome.scores, &outcome.baseline].map(|scores| scores.as_ref().map_or(0.0, |s| s.accuracy));
+        [&outcome.scores, &baseline.scores].map(|scores| scores.as_ref().map_or(0.0, |s| s.accuracy));
     let gain = format!("{:+.1}", 100.0 * (own - baseline));
     let (name, gain) = match name {
         _ if name == transom::baseline().name => (format!("no adaptation ({name})"), String::new()),

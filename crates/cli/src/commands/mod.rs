@@ -10,6 +10,7 @@ mod predict;
 mod report;
 mod rules;
 mod run;
+mod suggest;
 mod transform;
 
 use transom::Result;
@@ -21,6 +22,7 @@ pub enum Command {
     Demo(demo::Args),
     Adapt(Box<adapt::Args>),
     Predict(predict::Args),
+    Suggest(suggest::Args),
     Transform(transform::Args),
     Rules(rules::Args),
     Run(run::Args),
@@ -38,6 +40,7 @@ impl Command {
             Self::Demo(args) => demo::run(args, console),
             Self::Adapt(args) => adapt::run(*args, console),
             Self::Predict(args) => predict::run(args, console),
+            Self::Suggest(args) => suggest::run(args, console),
             Self::Transform(args) => transform::run(args, console),
             Self::Rules(args) => rules::run(args, console),
             Self::Run(args) => run::run(args, console),

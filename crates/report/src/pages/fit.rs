@@ -6,7 +6,7 @@ use super::classes::{Classes, Grouping};
 use super::{domains, rules, sot, values};
 use crate::plot::{Axis, Band, Bars, Chart, Heatmap, Layer, Mark, Style};
 use crate::summary::fit_facts;
-use crate::{Page, Plot, Rules};
+use crate::{Page, Plot, Rules, assessment};
 
 /// The most points of a curve that are drawn.
 const CURVE_POINTS: usize = 500;
@@ -23,12 +23,16 @@ const MEANINGS: [(&str, &str); 2] = [
     ),
 ];
 
-/// The report on a fit: its scores, both domains before and after, its rounds, and what the method found.
+/// The report on a fit: how far to trust it, its scores, both domains before and after, its rounds, and what the method found.
 pub fn fit_page(outcome: &Outcome, context: &Context) -> Result<Page> {
     let model = &outcome.model;
     let grouping = Grouping::of(outcome);
     let classes = Classes::new(&grouping.names, &grouping.labelled);
     let mut page = Page::new(format!("A fit of {}", model.method().name));
+    if let Some(judged) = model.assessment() {
+        assessment::add(&mut page, judged, assessment::measured(outcome));
+        page.heading("The fit");
+    }
     page.facts(&fit_facts(outcome));
     page.lines("Notes", model.notices());
     page.lines("What the fit found", &model.describe());

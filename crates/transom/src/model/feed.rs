@@ -10,6 +10,7 @@ use super::parts::Model;
 use super::predictions::Predictions;
 use super::scoring::{BLOCK, Place, blocks};
 use crate::gate::{Encoder, Matching, Repairs, empty};
+use crate::watch::{Resemblance, Watcher};
 
 impl Model {
     /// Takes one input in several tables, as from a file that is read in pieces.
@@ -25,6 +26,23 @@ impl Model {
     /// For each row, scores of [`Self::classes`] that sum to 1.
     pub fn probabilities(&self, rows: &Table, context: &Context) -> Result<Matrix> {
         self.feed(context).probabilities(rows)
+    }
+
+    /// Whether the rows look like the target that the model was adapted to, and whether each is unlike any class.
+    pub fn check_rows(&self, rows: &Table, context: &Context) -> Result<(Resemblance, Vec<bool>)> {
+        self.require_summary()?;
+        let mut feed = self.feed(context).watching();
+        feed.pass(Cow::Borrowed(rows), Domain::Target, |_, _| Ok(()))?;
+        let resemblance =
+            feed.resemblance().ok_or_else(|| Error::input("every row is empty").at(&rows.origin))?;
+        Ok((resemblance, std::mem::take(&mut feed.unusual)))
+    }
+
+    /// Refuses a model that has nothing to compare new rows with.
+    pub fn require_summary(&self) -> Result<()> {
+        let why = "the model has no summary of its target to compare rows with; those of release 0.1, of photos \
+                   and of fewer than 10 target rows have none";
+        self.record.portrait.portrait().map(|_| ()).ok_or_else(|| Error::input(why))
     }
 
     /// The rows of one domain in the space where the domains have been brought together.
@@ -48,6 +66,9 @@ pub struct Feed<'a> {
     origin: String,
     repairs: Repairs,
     probabilities: bool,
+    watcher: Option<Watcher<'a>>,
+    /// What the watcher said of each row of the last table.
+    unusual: Vec<bool>,
     /// How many rows got no prediction.
     empty_rows: usize,
 }
@@ -61,6 +82,8 @@ impl<'a> Feed<'a> {
             origin: String::new(),
             repairs: Repairs::default(),
             probabilities: false,
+            watcher: None,
+            unusual: Vec::new(),
             empty_rows: 0,
         }
     }
@@ -77,6 +100,17 @@ impl<'a> Feed<'a> {
         self
     }
 
+    /// Also compares the rows with the target that the model was adapted to, if the model has a summary of it.
+    pub fn watching(mut self) -> Self {
+        self.watcher = self.model.record.portrait.portrait().map(Watcher::new);
+        self
+    }
+
+    /// Whether the rows so far look like the target. `None` if none have been [watched](Self::watching).
+    pub fn resemblance(&self) -> Option<Resemblance> {
+        self.watcher.as_ref()?.resemblance(&self.model.schema().feature_list())
+    }
+
     /// As [`Model::predict`].
     pub fn predict(&mut self, table: &Table) -> Result<Predictions> {
         let (model, domain) = (self.model, self.domain);
@@ -86,6 +120,7 @@ impl<'a> Feed<'a> {
         })?;
         self.empty_rows += empty_rows.len();
         predictions.blank(empty_rows);
+        predictions.unusual = std::mem::take(&mut self.unusual);
         Ok(predictions)
     }
 
@@ -133,7 +168,7 @@ impl<'a> Feed<'a> {
     }
 
     /// Encodes and preprocesses each block, and hands it to `take`. Returns the rows that had to be filled whole.
-    fn pass(
+    pub(super) fn pass(
         &mut self,
         table: Cow<Table>,
         domain: Domain,
@@ -146,8 +181,14 @@ impl<'a> Feed<'a> {
         let (encoder, empty_rows) = (encoder?, matching.empty_rows(schema, &table));
         self.origin.clone_from(&table.origin);
         let (count, first) = (table.numbers.nrows(), table.rows_before);
+        self.unusual.clear();
         let mut deliver = |features, start: usize| {
             self.context.progress("predicting", start, count)?;
+            if let Some(watcher) = &mut self.watcher {
+                let place =
+                    |row| empty_rows.binary_search(&(start + row)).is_err().then_some(first + start + row);
+                self.unusual.extend(watcher.take(&features, place));
+            }
             let place = Place { origin: &self.origin, rows_before: first + start };
             take(self.model.preprocessor().apply(features, domain), place)
         };

@@ -43,6 +43,7 @@ impl Model {
         let sound = [0, classes].contains(&shares.len()) && shares.iter().all(|share| *share >= 0.0);
         require(sound, "the list of class shares")?;
         record.rule.check(classes)?;
+        record.portrait.check(record.schema.features())?;
         Ok(Self::new(method, record, fitted))
     }
 

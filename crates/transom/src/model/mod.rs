@@ -6,6 +6,7 @@ mod file;
 mod parts;
 mod predictions;
 mod scoring;
+mod suggest;
 
 pub use decision::Decision;
 pub(crate) use decision::{Rule, source_shares};
@@ -14,3 +15,4 @@ pub use parts::Model;
 pub(crate) use parts::Record;
 pub use predictions::{Coverage, Predictions};
 pub(crate) use scoring::{Place, blocks};
+pub use suggest::Suggester;

@@ -11,6 +11,7 @@ use transom_core::{Curve, Fitted, Method, Result, Settings, Task};
 use super::decision::{Decision, Rule};
 use super::predictions::Predictions;
 use crate::gate::Schema;
+use crate::watch::{Memory, Sample};
 
 /// All of a model but the method's own part. Its fields are part of the model file format.
 #[derive(Debug, Serialize, Deserialize)]
@@ -28,6 +29,8 @@ pub(crate) struct Record {
     pub rule: Rule,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub assessment: Option<Assessment>,
+    #[serde(default)]
+    pub portrait: Memory,
 }
 
 /// The columns, the preprocessing and the fitted method. A row's result depends on that row alone.
@@ -101,9 +104,18 @@ impl Model {
     }
 
     /// Changes how a row's class follows from its probabilities. It is saved with the model.
+    ///
+    /// A change drops the assessment, which was of other predictions.
     pub fn decide(&mut self, decision: &Decision) -> Result<()> {
-        self.record.rule = decision.rule(self.classes(), &self.record.source_shares)?;
+        let rule = decision.rule(self.classes(), &self.record.source_shares)?;
+        self.record.assessment.take_if(|_| rule != self.record.rule);
+        self.record.rule = rule;
         Ok(())
+    }
+
+    /// Keeps a sample of the fit's rows, to compare new rows with.
+    pub(crate) fn remember(&mut self, sample: Option<Sample>) {
+        self.record.portrait = Memory::new(sample);
     }
 
     /// The decision in force. Balanced costs come as their numbers.

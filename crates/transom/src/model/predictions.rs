@@ -23,6 +23,8 @@ pub struct Predictions {
     pub errors: Vec<f64>,
     /// The rows, from 0, in which every feature is missing. Their numbers are NaN, and their classes mean nothing.
     pub empty: Vec<usize>,
+    /// From a [watching](crate::Feed::watching) feed: whether each row is unlike any class. Otherwise empty.
+    pub unusual: Vec<bool>,
 }
 
 impl Predictions {
@@ -68,7 +70,15 @@ impl Predictions {
                 own[i].map_or(f64::NAN, |i| chances[(i, j)])
             })
         });
-        Self { classes: spread(&self.classes, &empty, 0), confidence, probabilities, values, errors, empty }
+        Self {
+            classes: spread(&self.classes, &empty, 0),
+            confidence,
+            probabilities,
+            values,
+            errors,
+            empty,
+            unusual: Vec::new(),
+        }
     }
 
     pub(super) fn extend(&mut self, outputs: View, task: Task, rule: &Rule) {
