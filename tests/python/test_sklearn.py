@@ -84,7 +84,9 @@ def test_cross_validation_does_not_cut_a_whole_target() -> None:
     X, Xt, y = rng.normal(size=(60, 3)), rng.normal(size=(60, 3)), np.arange(60) % 2
     folds = [(np.arange(30), np.arange(30, 60))]
     with sklearn.config_context(enable_metadata_routing=False):
-        found = cross_validate(transom.SA(), X, y, cv=folds, params={"X_target": transom.Whole(Xt)}, return_estimator=True)
+        found = cross_validate(
+            transom.SA(), X, y, cv=folds, params={"X_target": transom.Whole(Xt)}, return_estimator=True
+        )
         with pytest.warns(transom.Notice, match="transom.Whole"):
             cross_validate(transom.SA(), X, y, cv=folds, params={"X_target": Xt})
     alone = transom.SA().fit(X[:30], y[:30], X_target=Xt)

@@ -21,7 +21,9 @@ mod _engine {
     #[pymodule_export]
     use crate::model::Model;
     #[pymodule_export]
-    use crate::report::{experiment_report, fit_report, row_report, rules_report, write};
+    use crate::report::{
+        assessment_report, experiment_report, fit_report, resemblance_report, row_report, rules_report, write,
+    };
     #[pymodule_export]
     use crate::sweep::{Plan, Store, data_folder};
     #[pymodule_export]

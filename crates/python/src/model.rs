@@ -7,7 +7,7 @@ use numpy::{PyArray1, PyArray2};
 use pyo3::prelude::*;
 use pyo3::types::PyType;
 use serde_json::json;
-use transom::{ColumnChoices, Coverage, Domain, Matrix, Options, Role, Step, Truth};
+use transom::{ColumnChoices, Coverage, Decision, Domain, Matrix, Options, Role, Step, Truth};
 
 use crate::table::{Labels, Table, Training, to_array};
 use crate::work::{self, raise};
@@ -19,8 +19,29 @@ pub struct Request {
     task: String,
     settings: Vec<(String, String)>,
     preprocess: Option<String>,
+    choice: Choice,
+    assess: bool,
     pub seed: u64,
     pub threads: Option<usize>,
+}
+
+/// How a row's class follows from its probabilities.
+#[derive(FromPyObject)]
+enum Choice {
+    /// As `--costs` takes them.
+    Spelled(String),
+    Costs(Vec<(String, f64)>),
+    Threshold(String, f64),
+}
+
+impl Choice {
+    fn decision(&self) -> transom::Result<Decision> {
+        match self {
+            Self::Spelled(text) => Decision::costs(text),
+            Self::Costs(costs) => Ok(Decision::Costs(costs.clone())),
+            Self::Threshold(label, chance) => Ok(Decision::Threshold(label.clone(), *chance)),
+        }
+    }
 }
 
 impl Request {
@@ -28,7 +49,9 @@ impl Request {
         let settings: Vec<_> = self.settings.iter().map(|(name, value)| (&**name, &**value)).collect();
         let preprocess = self.preprocess.as_deref().map(Step::parse_list).transpose()?;
         let columns = ColumnChoices { task: Some(self.task.parse()?), ..ColumnChoices::default() };
-        Ok(Options { preprocess, columns, ..Options::new(transom::method(&self.method)?, &settings)? })
+        let (decision, plain) =
+            (self.choice.decision()?, Options::new(transom::method(&self.method)?, &settings)?);
+        Ok(Options { preprocess, columns, decision, assess: self.assess, ..plain })
     }
 }
 
@@ -45,7 +68,8 @@ impl Model {
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyType>, (Vec<u8>,))> {
-        Ok((py.get_type::<Self>(), (py.detach(|| self.0.to_bytes()).map_err(raise)?,)))
+        let model = self.0.clone();
+        Ok((py.get_type::<Self>(), (work::run(py, None, 0, move |_| model.to_bytes())?,)))
     }
 
     #[staticmethod]
@@ -54,7 +78,18 @@ impl Model {
     }
 
     fn save(&self, py: Python, path: PathBuf) -> PyResult<()> {
-        py.detach(|| self.0.save(path)).map_err(raise)
+        let model = self.0.clone();
+        let bytes = work::run(py, None, 0, move |_| model.to_bytes())?;
+        py.detach(|| transom_io::write_atomic(path, bytes)).map_err(raise)
+    }
+
+    /// A copy that chooses classes in this way, since other threads may be using the model.
+    fn decided(&self, py: Python, choice: Choice) -> PyResult<Self> {
+        let model = self.0.clone();
+        work::run(py, None, 0, move |_| {
+            let mut copy = transom::Model::from_bytes(&model.to_bytes()?)?;
+            copy.decide(&choice.decision()?).map(|()| Self(Arc::new(copy)))
+        })
     }
 
     #[staticmethod]
@@ -156,6 +191,18 @@ impl Model {
             py,
             work::run(py, threads, 0, move |context| model.transform(&rows, domain(source), context))?,
         )
+    }
+
+    fn suggest(
+        &self,
+        py: Python,
+        rows: Table,
+        count: usize,
+        threads: Option<usize>,
+        seed: u64,
+    ) -> PyResult<Vec<usize>> {
+        let (model, rows) = (self.0.clone(), rows.copy()?);
+        work::run(py, threads, seed, move |context| model.suggest(&rows, count, context))
     }
 
     /// The class of each label: -1 if it is missing, and past the model's classes if the source lacks it.

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use pyo3::prelude::*;
 use serde_json::json;
-use transom::Error;
+use transom::{Error, Options};
 use transom_lab::table::{Format, render};
 use transom_lab::{Results, Summary};
-use transom_report::{Rules, experiment_page, fit_page, layout, rules_page, summary};
+use transom_report::{Rules, assessment, experiment_page, fit_page, resemblance, rules_page, summary};
 
 use crate::model::{Model, Request};
 use crate::table::{Labels, Table, Training};
@@ -36,6 +36,29 @@ pub fn row_report(py: Python, model: &Model, rows: Table, row: usize) -> PyResul
 }
 
 #[pyfunction]
+pub fn assessment_report(model: &Model) -> Option<Report> {
+    let own = model.0.assessment()?;
+    Some((assessment::text(own), assessment::json(own).to_string(), Some(assessment::page(own).html())))
+}
+
+/// Compares rows with the model's target.
+#[pyfunction]
+pub fn resemblance_report(
+    py: Python,
+    model: &Model,
+    rows: Table,
+    threads: Option<usize>,
+) -> PyResult<Report> {
+    let (model, rows) = (model.0.clone(), rows.copy()?);
+    work::run(py, threads, 0, move |context| {
+        let (found, unusual) = model.check_rows(&rows, context)?;
+        let mut data = resemblance::json(&found);
+        data["unusual"] = json!(unusual);
+        Ok((resemblance::text(&found), data.to_string(), None))
+    })
+}
+
+#[pyfunction]
 pub fn fit_report(
     py: Python,
     request: Request,
@@ -43,12 +66,12 @@ pub fn fit_report(
     target: Table,
     truth: Option<Labels>,
 ) -> PyResult<Report> {
-    let options = request.options().map_err(raise)?;
+    let options = Options { assess: true, remember_target: false, ..request.options().map_err(raise)? };
     let source = training.copy()?;
     let target = transom::Table { labels: truth.map(Labels::copy).transpose()?, ..target.copy()? };
     work::run(py, request.threads, request.seed, move |context| {
         let outcome = transom::adapt(source, target, &options, context)?;
-        let text = layout::columns(&summary::fit_facts(&outcome), 2);
+        let text = summary::overview(&outcome);
         Ok((text, summary::json(&outcome).to_string(), Some(fit_page(&outcome, context)?.html())))
     })
 }

@@ -18,11 +18,12 @@ __all__ = ["Estimator", "Regressor", "Report", "Whole", "load", "methods", "regr
 
 
 def _estimator_class(method: Method, task: str) -> type[Base]:
-    fields = [(parameter.name, parameter.type, parameter.default) for parameter in method.parameters]
-    bases = (Estimator if task == "classes" else Regressor, *[Weighted] * ("weights" in method.accepts))
+    fields = [(parameter.name, parameter.type, parameter.default) for parameter in method.parameters(task)]
+    weighted = not {"weights", f"weighted-{task}"}.isdisjoint(method.accepts)
+    bases = (Estimator if task == "classes" else Regressor, *[Weighted] * weighted)
     made = dataclasses.make_dataclass(method.classes[task], fields, bases=bases, repr=False, eq=False, kw_only=True)
     assert issubclass(made, Base)
-    made.__module__, made.__doc__, made._method = "transom", method.docstring(), method
+    made.__module__, made.__doc__, made._method = "transom", method.docstring(task), method
     return made
 
 

@@ -13,6 +13,7 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from . import _engine, _labels
+from ._decision import LIKELIEST, Choice
 from ._declarations import Method
 from ._domains import Training, is_source, split
 from ._report import Report
@@ -33,6 +34,8 @@ class Request(NamedTuple):
     task: str
     settings: list[tuple[str, str]]
     preprocess: str | None
+    choice: Choice
+    assess: bool
     seed: int
     threads: int | None
 
@@ -72,6 +75,8 @@ class Base(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         What reading the data and fitting had to tell.
     curves_ : dict of str to list of float
         What the fit measured in each round.
+    assessment_ : Report or None
+        How far to trust the predictions, if `assess` was set or the model file says so.
     """
 
     _method: ClassVar[Method]
@@ -79,6 +84,7 @@ class Base(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     preprocess: Any
     random_state: Any
     n_jobs: int | None
+    assess: bool
 
     # What pipelines, searches and skada's scorers may route here without being asked to.
     __metadata_request__fit = {"X_target": True, "sample_domain": True, "X_target_train": True, "y_target_train": True}
@@ -161,6 +167,22 @@ class Base(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         """What the fit found, in plain words."""
         return self._fitted().describe()
 
+    def suggest(self, X: Rows, count: int = 20) -> NDArray[np.intp]:
+        """The positions in `X` of the target rows that are most worth labelling, the most useful first."""
+        model, request = self._fitted(), self._request()
+        if count < 1:
+            raise ValueError(f"count must be at least 1, not {count}")
+        places = model.suggest(table(as_rows(X, "X"), "X"), count, request.threads, request.seed)
+        return np.array(places, dtype=np.intp)
+
+    def check_rows(self, X: Rows) -> Report:
+        """Whether new rows still look like the target that the model was adapted to.
+
+        Its `data` is the `assessment` of `transom predict --json`, and `unusual`: whether each row is unlike any class.
+        """
+        model, rows = self._fitted(), table(as_rows(X, "X"), "X")
+        return Report._from_engine(_engine.resemblance_report(model, rows, thread_count(self.n_jobs)))
+
     def rule_base(self) -> Report:
         """The rules of a FIMR model: in words, as the data of `transom rules --json`, and as a page."""
         return Report._from_engine(_engine.rules_report(self._fitted()))
@@ -202,7 +224,12 @@ class Base(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
             seed = check_random_state(seed).randint(2**31 - 1)
         if not 0 <= int(seed) < 2**64:
             raise ValueError(f"random_state must be from 0 to 2**64 - 1, not {seed}")
-        return Request(self._method.name, self._task, settings, steps, int(seed), thread_count(self.n_jobs))
+        assess, threads = bool(self.assess), thread_count(self.n_jobs)
+        return Request(self._method.name, self._task, settings, steps, self._choice(), assess, int(seed), threads)
+
+    def _choice(self) -> Choice:
+        """Only a classifier has one."""
+        return LIKELIEST
 
     @classmethod
     def _from_model(cls, model: _engine.Model) -> Self:
@@ -211,6 +238,9 @@ class Base(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         settings = {own.name: stored[name] for name, own in cls._method.settings.items() if name in stored}
         estimator = cls(**settings, preprocess=",".join(facts["preprocess"]), random_state=facts["seed"])
         estimator._adopt(model, _labels.parse)
+        labels = dict(zip(facts["classes"], _labels.parse(facts["classes"]).tolist(), strict=True))
+        for name in filter(facts.get, ("costs", "threshold")):
+            setattr(estimator, name, {labels[label]: number for label, number in facts[name].items()})
         return estimator
 
     def _adopt(self, model: _engine.Model, to_labels: ToLabels) -> None:
@@ -259,6 +289,11 @@ class Base(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
             # scikit-learn's tools look for their own wording.
             expected = f"{type(self).__name__} is expecting {self.n_features_in_} features as input"
             raise ValueError(f"{error} (X has {rows.shape[1]} features, but {expected})") from None
+
+    @property
+    def assessment_(self) -> Report | None:
+        parts = _engine.assessment_report(self._fitted())
+        return None if parts is None else Report._from_engine(parts)
 
     @property
     def _n_features_out(self) -> int:

@@ -29,14 +29,30 @@ COMMON = [
     ),
     Parameter("random_state", "int | RandomState | None", 0, "The seed. The same one gives the same result."),
     Parameter("n_jobs", "int | None", None, "Threads; by default, one per core. Results do not depend on it."),
+    Parameter("assess", "bool", False, "Whether fit also judges how far to trust the predictions, in assessment_."),
+]
+
+OF_CLASSES = [
+    Parameter(
+        "costs",
+        'Literal["balanced"] | Mapping[Any, float] | None',
+        None,
+        "What it costs to miss a row of each label. With balanced, a rare class counts as much as a common one.",
+    ),
+    Parameter(
+        "threshold",
+        "Mapping[Any, float] | None",
+        None,
+        "One label, and the probability from which it is predicted.",
+    ),
 ]
 
 BASES = {"classes": "Estimator", "values": "Regressor"}
 
 STUB_HEADER = """\
 # Written by _declarations.py from the engine's list of methods. Do not edit.
-from collections.abc import Sequence
-from typing import Literal
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
 
 from numpy.random import RandomState
 
@@ -58,18 +74,21 @@ class Method:
         tasks = [task for task in BASES if task in self.accepts]
         self.classes = dict(zip(tasks, [self.title, f"{self.title}Regressor"], strict=False))
         self.settings = {setting["name"]: _parameter(setting) for setting in declared["settings"]}
-        self.parameters = [*self.settings.values(), *COMMON]
 
-    def docstring(self) -> str:
+    def parameters(self, task: str) -> list[Parameter]:
+        return [*self.settings.values(), *COMMON, *OF_CLASSES * (task == "classes")]
+
+    def docstring(self, task: str) -> str:
         lines = [*textwrap.wrap(f"{self.summary}.", 108), "", "Parameters", "----------"]
-        for name, kind, default, text in self.parameters:
+        for name, kind, default, text in self.parameters(task):
             lines += textwrap.wrap(f"{name} : {kind}, default={_literal(default)}", 112)
             lines += textwrap.wrap(text, 112, initial_indent="    ", subsequent_indent="    ")
         return "\n".join(lines) + "\n"
 
     def stub(self, task: str) -> str:
-        arguments = [textwrap.indent(_argument(parameter), "    ") for parameter in self.parameters]
-        body = [f'"""{self.docstring()}"""', "", "def __init__(", "    self,", "    *,", *arguments, ") -> None: ..."]
+        arguments = [textwrap.indent(_argument(parameter), "    ") for parameter in self.parameters(task)]
+        signature = ["def __init__(", "    self,", "    *,", *arguments, ") -> None: ..."]
+        body = [f'"""{self.docstring(task)}"""', "", *signature]
         return f"class {self.classes[task]}({BASES[task]}):\n" + textwrap.indent("\n".join(body), "    ") + "\n"
 
 

@@ -1,6 +1,6 @@
 # Written by _declarations.py from the engine's list of methods. Do not edit.
-from collections.abc import Sequence
-from typing import Literal
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
 
 from numpy.random import RandomState
 
@@ -53,6 +53,12 @@ class SACNet(Estimator):
         The seed. The same one gives the same result.
     n_jobs : int | None, default=None
         Threads; by default, one per core. Results do not depend on it.
+    assess : bool, default=False
+        Whether fit also judges how far to trust the predictions, in assessment_.
+    costs : Literal["balanced"] | Mapping[Any, float] | None, default=None
+        What it costs to miss a row of each label. With balanced, a rare class counts as much as a common one.
+    threshold : Mapping[Any, float] | None, default=None
+        One label, and the probability from which it is predicted.
     """
 
     def __init__(
@@ -79,6 +85,9 @@ class SACNet(Estimator):
         preprocess: str | Sequence[str] | None = None,
         random_state: int | RandomState | None = 0,
         n_jobs: int | None = None,
+        assess: bool = False,
+        costs: Literal["balanced"] | Mapping[Any, float] | None = None,
+        threshold: Mapping[Any, float] | None = None,
     ) -> None: ...
 
 class ADADA(Estimator):
@@ -130,6 +139,12 @@ class ADADA(Estimator):
         The seed. The same one gives the same result.
     n_jobs : int | None, default=None
         Threads; by default, one per core. Results do not depend on it.
+    assess : bool, default=False
+        Whether fit also judges how far to trust the predictions, in assessment_.
+    costs : Literal["balanced"] | Mapping[Any, float] | None, default=None
+        What it costs to miss a row of each label. With balanced, a rare class counts as much as a common one.
+    threshold : Mapping[Any, float] | None, default=None
+        One label, and the probability from which it is predicted.
     """
 
     def __init__(
@@ -157,6 +172,9 @@ class ADADA(Estimator):
         preprocess: str | Sequence[str] | None = None,
         random_state: int | RandomState | None = 0,
         n_jobs: int | None = None,
+        assess: bool = False,
+        costs: Literal["balanced"] | Mapping[Any, float] | None = None,
+        threshold: Mapping[Any, float] | None = None,
     ) -> None: ...
 
 class MCA(Estimator):
@@ -208,6 +226,12 @@ class MCA(Estimator):
         The seed. The same one gives the same result.
     n_jobs : int | None, default=None
         Threads; by default, one per core. Results do not depend on it.
+    assess : bool, default=False
+        Whether fit also judges how far to trust the predictions, in assessment_.
+    costs : Literal["balanced"] | Mapping[Any, float] | None, default=None
+        What it costs to miss a row of each label. With balanced, a rare class counts as much as a common one.
+    threshold : Mapping[Any, float] | None, default=None
+        One label, and the probability from which it is predicted.
     """
 
     def __init__(
@@ -235,6 +259,9 @@ class MCA(Estimator):
         preprocess: str | Sequence[str] | None = None,
         random_state: int | RandomState | None = 0,
         n_jobs: int | None = None,
+        assess: bool = False,
+        costs: Literal["balanced"] | Mapping[Any, float] | None = None,
+        threshold: Mapping[Any, float] | None = None,
     ) -> None: ...
 
 class SourceOnly(Estimator):
@@ -280,6 +307,12 @@ class SourceOnly(Estimator):
         The seed. The same one gives the same result.
     n_jobs : int | None, default=None
         Threads; by default, one per core. Results do not depend on it.
+    assess : bool, default=False
+        Whether fit also judges how far to trust the predictions, in assessment_.
+    costs : Literal["balanced"] | Mapping[Any, float] | None, default=None
+        What it costs to miss a row of each label. With balanced, a rare class counts as much as a common one.
+    threshold : Mapping[Any, float] | None, default=None
+        One label, and the probability from which it is predicted.
     """
 
     def __init__(
@@ -304,6 +337,9 @@ class SourceOnly(Estimator):
         preprocess: str | Sequence[str] | None = None,
         random_state: int | RandomState | None = 0,
         n_jobs: int | None = None,
+        assess: bool = False,
+        costs: Literal["balanced"] | Mapping[Any, float] | None = None,
+        threshold: Mapping[Any, float] | None = None,
     ) -> None: ...
 
 class DAN(Estimator):
@@ -351,6 +387,12 @@ class DAN(Estimator):
         The seed. The same one gives the same result.
     n_jobs : int | None, default=None
         Threads; by default, one per core. Results do not depend on it.
+    assess : bool, default=False
+        Whether fit also judges how far to trust the predictions, in assessment_.
+    costs : Literal["balanced"] | Mapping[Any, float] | None, default=None
+        What it costs to miss a row of each label. With balanced, a rare class counts as much as a common one.
+    threshold : Mapping[Any, float] | None, default=None
+        One label, and the probability from which it is predicted.
     """
 
     def __init__(
@@ -376,6 +418,9 @@ class DAN(Estimator):
         preprocess: str | Sequence[str] | None = None,
         random_state: int | RandomState | None = 0,
         n_jobs: int | None = None,
+        assess: bool = False,
+        costs: Literal["balanced"] | Mapping[Any, float] | None = None,
+        threshold: Mapping[Any, float] | None = None,
     ) -> None: ...
 
 class JAN(Estimator):
@@ -423,6 +468,12 @@ class JAN(Estimator):
         The seed. The same one gives the same result.
     n_jobs : int | None, default=None
         Threads; by default, one per core. Results do not depend on it.
+    assess : bool, default=False
+        Whether fit also judges how far to trust the predictions, in assessment_.
+    costs : Literal["balanced"] | Mapping[Any, float] | None, default=None
+        What it costs to miss a row of each label. With balanced, a rare class counts as much as a common one.
+    threshold : Mapping[Any, float] | None, default=None
+        One label, and the probability from which it is predicted.
     """
 
     def __init__(
@@ -448,6 +499,9 @@ class JAN(Estimator):
         preprocess: str | Sequence[str] | None = None,
         random_state: int | RandomState | None = 0,
         n_jobs: int | None = None,
+        assess: bool = False,
+        costs: Literal["balanced"] | Mapping[Any, float] | None = None,
+        threshold: Mapping[Any, float] | None = None,
     ) -> None: ...
 
 class DSAN(Estimator):
@@ -495,6 +549,12 @@ class DSAN(Estimator):
         The seed. The same one gives the same result.
     n_jobs : int | None, default=None
         Threads; by default, one per core. Results do not depend on it.
+    assess : bool, default=False
+        Whether fit also judges how far to trust the predictions, in assessment_.
+    costs : Literal["balanced"] | Mapping[Any, float] | None, default=None
+        What it costs to miss a row of each label. With balanced, a rare class counts as much as a common one.
+    threshold : Mapping[Any, float] | None, default=None
+        One label, and the probability from which it is predicted.
     """
 
     def __init__(
@@ -520,6 +580,9 @@ class DSAN(Estimator):
         preprocess: str | Sequence[str] | None = None,
         random_state: int | RandomState | None = 0,
         n_jobs: int | None = None,
+        assess: bool = False,
+        costs: Literal["balanced"] | Mapping[Any, float] | None = None,
+        threshold: Mapping[Any, float] | None = None,
     ) -> None: ...
 
 class DANN(Estimator):
@@ -567,6 +630,12 @@ class DANN(Estimator):
         The seed. The same one gives the same result.
     n_jobs : int | None, default=None
         Threads; by default, one per core. Results do not depend on it.
+    assess : bool, default=False
+        Whether fit also judges how far to trust the predictions, in assessment_.
+    costs : Literal["balanced"] | Mapping[Any, float] | None, default=None
+        What it costs to miss a row of each label. With balanced, a rare class counts as much as a common one.
+    threshold : Mapping[Any, float] | None, default=None
+        One label, and the probability from which it is predicted.
     """
 
     def __init__(
@@ -592,6 +661,9 @@ class DANN(Estimator):
         preprocess: str | Sequence[str] | None = None,
         random_state: int | RandomState | None = 0,
         n_jobs: int | None = None,
+        assess: bool = False,
+        costs: Literal["balanced"] | Mapping[Any, float] | None = None,
+        threshold: Mapping[Any, float] | None = None,
     ) -> None: ...
 
 class ADDA(Estimator):
@@ -639,6 +711,12 @@ class ADDA(Estimator):
         The seed. The same one gives the same result.
     n_jobs : int | None, default=None
         Threads; by default, one per core. Results do not depend on it.
+    assess : bool, default=False
+        Whether fit also judges how far to trust the predictions, in assessment_.
+    costs : Literal["balanced"] | Mapping[Any, float] | None, default=None
+        What it costs to miss a row of each label. With balanced, a rare class counts as much as a common one.
+    threshold : Mapping[Any, float] | None, default=None
+        One label, and the probability from which it is predicted.
     """
 
     def __init__(
@@ -664,6 +742,9 @@ class ADDA(Estimator):
         preprocess: str | Sequence[str] | None = None,
         random_state: int | RandomState | None = 0,
         n_jobs: int | None = None,
+        assess: bool = False,
+        costs: Literal["balanced"] | Mapping[Any, float] | None = None,
+        threshold: Mapping[Any, float] | None = None,
     ) -> None: ...
 
 class DeepCORAL(Estimator):
@@ -711,6 +792,12 @@ class DeepCORAL(Estimator):
         The seed. The same one gives the same result.
     n_jobs : int | None, default=None
         Threads; by default, one per core. Results do not depend on it.
+    assess : bool, default=False
+        Whether fit also judges how far to trust the predictions, in assessment_.
+    costs : Literal["balanced"] | Mapping[Any, float] | None, default=None
+        What it costs to miss a row of each label. With balanced, a rare class counts as much as a common one.
+    threshold : Mapping[Any, float] | None, default=None
+        One label, and the probability from which it is predicted.
     """
 
     def __init__(
@@ -736,4 +823,7 @@ class DeepCORAL(Estimator):
         preprocess: str | Sequence[str] | None = None,
         random_state: int | RandomState | None = 0,
         n_jobs: int | None = None,
+        assess: bool = False,
+        costs: Literal["balanced"] | Mapping[Any, float] | None = None,
+        threshold: Mapping[Any, float] | None = None,
     ) -> None: ...

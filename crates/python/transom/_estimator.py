@@ -1,6 +1,7 @@
 """The estimator of classes."""
 
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -9,6 +10,7 @@ from sklearn.utils.validation import check_consistent_length
 
 from . import _engine, _labels
 from ._base import Base, ToLabels
+from ._decision import Choice, choice
 from ._tables import Rows
 
 
@@ -17,6 +19,8 @@ class Estimator(ClassifierMixin, Base):
 
     __doc__ = f"{__doc__}\n\n{Base.__doc__}"
     _task = "classes"
+    costs: str | Mapping[Any, float] | None
+    threshold: Mapping[Any, float] | None
     __metadata_request__predict_proba = {"sample_domain": True, "allow_source": True}
 
     def predict(self, X: Rows, sample_domain: ArrayLike | None = None, *, allow_source: bool = True) -> NDArray[Any]:
@@ -27,9 +31,20 @@ class Estimator(ClassifierMixin, Base):
     def predict_proba(
         self, X: Rows, sample_domain: ArrayLike | None = None, *, allow_source: bool = True
     ) -> NDArray[np.float64]:
-        """For each row, scores of `classes_` that sum to 1. The largest is the command line's `confidence`."""
+        """For each row, the probabilities of `classes_`, as from `--probabilities`. Costs do not change them."""
         scores = self._apply(_engine.Model.probabilities, X, sample_domain, allow_source)
         return scores[:, np.argsort(self._places)]
+
+    def decide(
+        self, *, costs: str | Mapping[Any, float] | None = None, threshold: Mapping[Any, float] | None = None
+    ) -> Self:
+        """Replaces the parameters `costs` and `threshold` of a fitted classifier, with no new fit.
+
+        An assessment of other predictions no longer holds, so a change drops it.
+        """
+        self._model = self._fitted().decided(choice(costs, threshold))
+        self.costs, self.threshold = costs, threshold
+        return self
 
     def score(
         self,
@@ -46,6 +61,9 @@ class Estimator(ClassifierMixin, Base):
         weights = np.ones(len(truth)) if sample_weight is None else np.asarray(sample_weight, dtype=float)
         check_consistent_length(predicted, truth, weights)
         return float(np.average(predicted == truth, weights=weights * (truth >= 0)))
+
+    def _choice(self) -> Choice:
+        return choice(self.costs, self.threshold)
 
     def _adopt_classes(self, names: list[str], to_labels: ToLabels) -> None:
         # The engine numbers classes as they first appear, and scikit-learn sorts them.

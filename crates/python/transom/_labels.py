@@ -38,10 +38,10 @@ def labels(column: NDArray[Any]) -> Labels:
     codes, values = pd.factorize(column)
     if values.dtype == object and pd.api.types.infer_dtype(values) in ("integer", "floating", "boolean"):
         values = np.array(values.tolist())
-    return Labels(values, [_spell(value) for value in values], codes)
+    return Labels(values, [spell(value) for value in values], codes)
 
 
-def _spell(label: object) -> str:
+def spell(label: object) -> str:
     """A whole number is spelled as one whatever its type, as it is when read from an array file."""
     if isinstance(label, float | np.floating) and float(label).is_integer():
         return str(int(label))

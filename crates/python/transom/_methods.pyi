@@ -1,6 +1,6 @@
 # Written by _declarations.py from the engine's list of methods. Do not edit.
-from collections.abc import Sequence
-from typing import Literal
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
 
 from numpy.random import RandomState
 
@@ -23,6 +23,12 @@ class Auto(Estimator):
         The seed. The same one gives the same result.
     n_jobs : int | None, default=None
         Threads; by default, one per core. Results do not depend on it.
+    assess : bool, default=False
+        Whether fit also judges how far to trust the predictions, in assessment_.
+    costs : Literal["balanced"] | Mapping[Any, float] | None, default=None
+        What it costs to miss a row of each label. With balanced, a rare class counts as much as a common one.
+    threshold : Mapping[Any, float] | None, default=None
+        One label, and the probability from which it is predicted.
     """
 
     def __init__(
@@ -43,6 +49,9 @@ class Auto(Estimator):
         preprocess: str | Sequence[str] | None = None,
         random_state: int | RandomState | None = 0,
         n_jobs: int | None = None,
+        assess: bool = False,
+        costs: Literal["balanced"] | Mapping[Any, float] | None = None,
+        threshold: Mapping[Any, float] | None = None,
     ) -> None: ...
 
 class NearestNeighbor(Estimator):
@@ -58,6 +67,12 @@ class NearestNeighbor(Estimator):
         The seed. The same one gives the same result.
     n_jobs : int | None, default=None
         Threads; by default, one per core. Results do not depend on it.
+    assess : bool, default=False
+        Whether fit also judges how far to trust the predictions, in assessment_.
+    costs : Literal["balanced"] | Mapping[Any, float] | None, default=None
+        What it costs to miss a row of each label. With balanced, a rare class counts as much as a common one.
+    threshold : Mapping[Any, float] | None, default=None
+        One label, and the probability from which it is predicted.
     """
 
     def __init__(
@@ -67,6 +82,9 @@ class NearestNeighbor(Estimator):
         preprocess: str | Sequence[str] | None = None,
         random_state: int | RandomState | None = 0,
         n_jobs: int | None = None,
+        assess: bool = False,
+        costs: Literal["balanced"] | Mapping[Any, float] | None = None,
+        threshold: Mapping[Any, float] | None = None,
     ) -> None: ...
 
 class NearestNeighborRegressor(Regressor):
@@ -82,6 +100,8 @@ class NearestNeighborRegressor(Regressor):
         The seed. The same one gives the same result.
     n_jobs : int | None, default=None
         Threads; by default, one per core. Results do not depend on it.
+    assess : bool, default=False
+        Whether fit also judges how far to trust the predictions, in assessment_.
     """
 
     def __init__(
@@ -91,6 +111,7 @@ class NearestNeighborRegressor(Regressor):
         preprocess: str | Sequence[str] | None = None,
         random_state: int | RandomState | None = 0,
         n_jobs: int | None = None,
+        assess: bool = False,
     ) -> None: ...
 
 class PCA(Estimator):
@@ -110,6 +131,12 @@ class PCA(Estimator):
         The seed. The same one gives the same result.
     n_jobs : int | None, default=None
         Threads; by default, one per core. Results do not depend on it.
+    assess : bool, default=False
+        Whether fit also judges how far to trust the predictions, in assessment_.
+    costs : Literal["balanced"] | Mapping[Any, float] | None, default=None
+        What it costs to miss a row of each label. With balanced, a rare class counts as much as a common one.
+    threshold : Mapping[Any, float] | None, default=None
+        One label, and the probability from which it is predicted.
     """
 
     def __init__(
@@ -121,6 +148,9 @@ class PCA(Estimator):
         preprocess: str | Sequence[str] | None = None,
         random_state: int | RandomState | None = 0,
         n_jobs: int | None = None,
+        assess: bool = False,
+        costs: Literal["balanced"] | Mapping[Any, float] | None = None,
+        threshold: Mapping[Any, float] | None = None,
     ) -> None: ...
 
 class PCARegressor(Regressor):
@@ -140,6 +170,8 @@ class PCARegressor(Regressor):
         The seed. The same one gives the same result.
     n_jobs : int | None, default=None
         Threads; by default, one per core. Results do not depend on it.
+    assess : bool, default=False
+        Whether fit also judges how far to trust the predictions, in assessment_.
     """
 
     def __init__(
@@ -151,6 +183,7 @@ class PCARegressor(Regressor):
         preprocess: str | Sequence[str] | None = None,
         random_state: int | RandomState | None = 0,
         n_jobs: int | None = None,
+        assess: bool = False,
     ) -> None: ...
 
 class TCA(Estimator):
@@ -180,6 +213,12 @@ class TCA(Estimator):
         The seed. The same one gives the same result.
     n_jobs : int | None, default=None
         Threads; by default, one per core. Results do not depend on it.
+    assess : bool, default=False
+        Whether fit also judges how far to trust the predictions, in assessment_.
+    costs : Literal["balanced"] | Mapping[Any, float] | None, default=None
+        What it costs to miss a row of each label. With balanced, a rare class counts as much as a common one.
+    threshold : Mapping[Any, float] | None, default=None
+        One label, and the probability from which it is predicted.
     """
 
     def __init__(
@@ -195,6 +234,9 @@ class TCA(Estimator):
         preprocess: str | Sequence[str] | None = None,
         random_state: int | RandomState | None = 0,
         n_jobs: int | None = None,
+        assess: bool = False,
+        costs: Literal["balanced"] | Mapping[Any, float] | None = None,
+        threshold: Mapping[Any, float] | None = None,
     ) -> None: ...
 
 class TCARegressor(Regressor):
@@ -224,6 +266,8 @@ class TCARegressor(Regressor):
         The seed. The same one gives the same result.
     n_jobs : int | None, default=None
         Threads; by default, one per core. Results do not depend on it.
+    assess : bool, default=False
+        Whether fit also judges how far to trust the predictions, in assessment_.
     """
 
     def __init__(
@@ -239,6 +283,7 @@ class TCARegressor(Regressor):
         preprocess: str | Sequence[str] | None = None,
         random_state: int | RandomState | None = 0,
         n_jobs: int | None = None,
+        assess: bool = False,
     ) -> None: ...
 
 class JDA(Estimator):
@@ -270,6 +315,12 @@ class JDA(Estimator):
         The seed. The same one gives the same result.
     n_jobs : int | None, default=None
         Threads; by default, one per core. Results do not depend on it.
+    assess : bool, default=False
+        Whether fit also judges how far to trust the predictions, in assessment_.
+    costs : Literal["balanced"] | Mapping[Any, float] | None, default=None
+        What it costs to miss a row of each label. With balanced, a rare class counts as much as a common one.
+    threshold : Mapping[Any, float] | None, default=None
+        One label, and the probability from which it is predicted.
     """
 
     def __init__(
@@ -286,6 +337,9 @@ class JDA(Estimator):
         preprocess: str | Sequence[str] | None = None,
         random_state: int | RandomState | None = 0,
         n_jobs: int | None = None,
+        assess: bool = False,
+        costs: Literal["balanced"] | Mapping[Any, float] | None = None,
+        threshold: Mapping[Any, float] | None = None,
     ) -> None: ...
 
 class FIMR(Estimator):
@@ -324,6 +378,12 @@ class FIMR(Estimator):
         The seed. The same one gives the same result.
     n_jobs : int | None, default=None
         Threads; by default, one per core. Results do not depend on it.
+    assess : bool, default=False
+        Whether fit also judges how far to trust the predictions, in assessment_.
+    costs : Literal["balanced"] | Mapping[Any, float] | None, default=None
+        What it costs to miss a row of each label. With balanced, a rare class counts as much as a common one.
+    threshold : Mapping[Any, float] | None, default=None
+        One label, and the probability from which it is predicted.
     """
 
     def __init__(
@@ -344,6 +404,9 @@ class FIMR(Estimator):
         preprocess: str | Sequence[str] | None = None,
         random_state: int | RandomState | None = 0,
         n_jobs: int | None = None,
+        assess: bool = False,
+        costs: Literal["balanced"] | Mapping[Any, float] | None = None,
+        threshold: Mapping[Any, float] | None = None,
     ) -> None: ...
 
 class FIMRRegressor(Regressor):
@@ -382,6 +445,8 @@ class FIMRRegressor(Regressor):
         The seed. The same one gives the same result.
     n_jobs : int | None, default=None
         Threads; by default, one per core. Results do not depend on it.
+    assess : bool, default=False
+        Whether fit also judges how far to trust the predictions, in assessment_.
     """
 
     def __init__(
@@ -402,6 +467,7 @@ class FIMRRegressor(Regressor):
         preprocess: str | Sequence[str] | None = None,
         random_state: int | RandomState | None = 0,
         n_jobs: int | None = None,
+        assess: bool = False,
     ) -> None: ...
 
 class GFK(Estimator):
@@ -421,6 +487,12 @@ class GFK(Estimator):
         The seed. The same one gives the same result.
     n_jobs : int | None, default=None
         Threads; by default, one per core. Results do not depend on it.
+    assess : bool, default=False
+        Whether fit also judges how far to trust the predictions, in assessment_.
+    costs : Literal["balanced"] | Mapping[Any, float] | None, default=None
+        What it costs to miss a row of each label. With balanced, a rare class counts as much as a common one.
+    threshold : Mapping[Any, float] | None, default=None
+        One label, and the probability from which it is predicted.
     """
 
     def __init__(
@@ -432,6 +504,9 @@ class GFK(Estimator):
         preprocess: str | Sequence[str] | None = None,
         random_state: int | RandomState | None = 0,
         n_jobs: int | None = None,
+        assess: bool = False,
+        costs: Literal["balanced"] | Mapping[Any, float] | None = None,
+        threshold: Mapping[Any, float] | None = None,
     ) -> None: ...
 
 class GFKRegressor(Regressor):
@@ -451,6 +526,8 @@ class GFKRegressor(Regressor):
         The seed. The same one gives the same result.
     n_jobs : int | None, default=None
         Threads; by default, one per core. Results do not depend on it.
+    assess : bool, default=False
+        Whether fit also judges how far to trust the predictions, in assessment_.
     """
 
     def __init__(
@@ -462,6 +539,7 @@ class GFKRegressor(Regressor):
         preprocess: str | Sequence[str] | None = None,
         random_state: int | RandomState | None = 0,
         n_jobs: int | None = None,
+        assess: bool = False,
     ) -> None: ...
 
 class TSL(Estimator):
@@ -485,6 +563,12 @@ class TSL(Estimator):
         The seed. The same one gives the same result.
     n_jobs : int | None, default=None
         Threads; by default, one per core. Results do not depend on it.
+    assess : bool, default=False
+        Whether fit also judges how far to trust the predictions, in assessment_.
+    costs : Literal["balanced"] | Mapping[Any, float] | None, default=None
+        What it costs to miss a row of each label. With balanced, a rare class counts as much as a common one.
+    threshold : Mapping[Any, float] | None, default=None
+        One label, and the probability from which it is predicted.
     """
 
     def __init__(
@@ -498,6 +582,9 @@ class TSL(Estimator):
         preprocess: str | Sequence[str] | None = None,
         random_state: int | RandomState | None = 0,
         n_jobs: int | None = None,
+        assess: bool = False,
+        costs: Literal["balanced"] | Mapping[Any, float] | None = None,
+        threshold: Mapping[Any, float] | None = None,
     ) -> None: ...
 
 class TJM(Estimator):
@@ -528,6 +615,12 @@ class TJM(Estimator):
         The seed. The same one gives the same result.
     n_jobs : int | None, default=None
         Threads; by default, one per core. Results do not depend on it.
+    assess : bool, default=False
+        Whether fit also judges how far to trust the predictions, in assessment_.
+    costs : Literal["balanced"] | Mapping[Any, float] | None, default=None
+        What it costs to miss a row of each label. With balanced, a rare class counts as much as a common one.
+    threshold : Mapping[Any, float] | None, default=None
+        One label, and the probability from which it is predicted.
     """
 
     def __init__(
@@ -544,6 +637,9 @@ class TJM(Estimator):
         preprocess: str | Sequence[str] | None = None,
         random_state: int | RandomState | None = 0,
         n_jobs: int | None = None,
+        assess: bool = False,
+        costs: Literal["balanced"] | Mapping[Any, float] | None = None,
+        threshold: Mapping[Any, float] | None = None,
     ) -> None: ...
 
 class SA(Estimator):
@@ -563,6 +659,12 @@ class SA(Estimator):
         The seed. The same one gives the same result.
     n_jobs : int | None, default=None
         Threads; by default, one per core. Results do not depend on it.
+    assess : bool, default=False
+        Whether fit also judges how far to trust the predictions, in assessment_.
+    costs : Literal["balanced"] | Mapping[Any, float] | None, default=None
+        What it costs to miss a row of each label. With balanced, a rare class counts as much as a common one.
+    threshold : Mapping[Any, float] | None, default=None
+        One label, and the probability from which it is predicted.
     """
 
     def __init__(
@@ -574,6 +676,9 @@ class SA(Estimator):
         preprocess: str | Sequence[str] | None = None,
         random_state: int | RandomState | None = 0,
         n_jobs: int | None = None,
+        assess: bool = False,
+        costs: Literal["balanced"] | Mapping[Any, float] | None = None,
+        threshold: Mapping[Any, float] | None = None,
     ) -> None: ...
 
 class SARegressor(Regressor):
@@ -593,6 +698,8 @@ class SARegressor(Regressor):
         The seed. The same one gives the same result.
     n_jobs : int | None, default=None
         Threads; by default, one per core. Results do not depend on it.
+    assess : bool, default=False
+        Whether fit also judges how far to trust the predictions, in assessment_.
     """
 
     def __init__(
@@ -604,6 +711,7 @@ class SARegressor(Regressor):
         preprocess: str | Sequence[str] | None = None,
         random_state: int | RandomState | None = 0,
         n_jobs: int | None = None,
+        assess: bool = False,
     ) -> None: ...
 
 class CORAL(Estimator):
@@ -621,6 +729,12 @@ class CORAL(Estimator):
         The seed. The same one gives the same result.
     n_jobs : int | None, default=None
         Threads; by default, one per core. Results do not depend on it.
+    assess : bool, default=False
+        Whether fit also judges how far to trust the predictions, in assessment_.
+    costs : Literal["balanced"] | Mapping[Any, float] | None, default=None
+        What it costs to miss a row of each label. With balanced, a rare class counts as much as a common one.
+    threshold : Mapping[Any, float] | None, default=None
+        One label, and the probability from which it is predicted.
     """
 
     def __init__(
@@ -631,6 +745,9 @@ class CORAL(Estimator):
         preprocess: str | Sequence[str] | None = None,
         random_state: int | RandomState | None = 0,
         n_jobs: int | None = None,
+        assess: bool = False,
+        costs: Literal["balanced"] | Mapping[Any, float] | None = None,
+        threshold: Mapping[Any, float] | None = None,
     ) -> None: ...
 
 class CORALRegressor(Regressor):
@@ -648,6 +765,8 @@ class CORALRegressor(Regressor):
         The seed. The same one gives the same result.
     n_jobs : int | None, default=None
         Threads; by default, one per core. Results do not depend on it.
+    assess : bool, default=False
+        Whether fit also judges how far to trust the predictions, in assessment_.
     """
 
     def __init__(
@@ -658,6 +777,7 @@ class CORALRegressor(Regressor):
         preprocess: str | Sequence[str] | None = None,
         random_state: int | RandomState | None = 0,
         n_jobs: int | None = None,
+        assess: bool = False,
     ) -> None: ...
 
 class MEDA(Estimator):
@@ -694,6 +814,12 @@ class MEDA(Estimator):
         The seed. The same one gives the same result.
     n_jobs : int | None, default=None
         Threads; by default, one per core. Results do not depend on it.
+    assess : bool, default=False
+        Whether fit also judges how far to trust the predictions, in assessment_.
+    costs : Literal["balanced"] | Mapping[Any, float] | None, default=None
+        What it costs to miss a row of each label. With balanced, a rare class counts as much as a common one.
+    threshold : Mapping[Any, float] | None, default=None
+        One label, and the probability from which it is predicted.
     """
 
     def __init__(
@@ -713,6 +839,9 @@ class MEDA(Estimator):
         preprocess: str | Sequence[str] | None = None,
         random_state: int | RandomState | None = 0,
         n_jobs: int | None = None,
+        assess: bool = False,
+        costs: Literal["balanced"] | Mapping[Any, float] | None = None,
+        threshold: Mapping[Any, float] | None = None,
     ) -> None: ...
 
 class CMMS(Estimator):
@@ -746,6 +875,12 @@ class CMMS(Estimator):
         The seed. The same one gives the same result.
     n_jobs : int | None, default=None
         Threads; by default, one per core. Results do not depend on it.
+    assess : bool, default=False
+        Whether fit also judges how far to trust the predictions, in assessment_.
+    costs : Literal["balanced"] | Mapping[Any, float] | None, default=None
+        What it costs to miss a row of each label. With balanced, a rare class counts as much as a common one.
+    threshold : Mapping[Any, float] | None, default=None
+        One label, and the probability from which it is predicted.
     """
 
     def __init__(
@@ -764,6 +899,9 @@ class CMMS(Estimator):
         preprocess: str | Sequence[str] | None = None,
         random_state: int | RandomState | None = 0,
         n_jobs: int | None = None,
+        assess: bool = False,
+        costs: Literal["balanced"] | Mapping[Any, float] | None = None,
+        threshold: Mapping[Any, float] | None = None,
     ) -> None: ...
 
 class DIPLS(Regressor):
@@ -782,6 +920,8 @@ class DIPLS(Regressor):
         The seed. The same one gives the same result.
     n_jobs : int | None, default=None
         Threads; by default, one per core. Results do not depend on it.
+    assess : bool, default=False
+        Whether fit also judges how far to trust the predictions, in assessment_.
     """
 
     def __init__(
@@ -792,6 +932,7 @@ class DIPLS(Regressor):
         preprocess: str | Sequence[str] | None = None,
         random_state: int | RandomState | None = 0,
         n_jobs: int | None = None,
+        assess: bool = False,
     ) -> None: ...
 
 class FeatureAugmentation(Estimator):
@@ -808,6 +949,12 @@ class FeatureAugmentation(Estimator):
         The seed. The same one gives the same result.
     n_jobs : int | None, default=None
         Threads; by default, one per core. Results do not depend on it.
+    assess : bool, default=False
+        Whether fit also judges how far to trust the predictions, in assessment_.
+    costs : Literal["balanced"] | Mapping[Any, float] | None, default=None
+        What it costs to miss a row of each label. With balanced, a rare class counts as much as a common one.
+    threshold : Mapping[Any, float] | None, default=None
+        One label, and the probability from which it is predicted.
     """
 
     def __init__(
@@ -817,6 +964,9 @@ class FeatureAugmentation(Estimator):
         preprocess: str | Sequence[str] | None = None,
         random_state: int | RandomState | None = 0,
         n_jobs: int | None = None,
+        assess: bool = False,
+        costs: Literal["balanced"] | Mapping[Any, float] | None = None,
+        threshold: Mapping[Any, float] | None = None,
     ) -> None: ...
 
 class FeatureAugmentationRegressor(Regressor):
@@ -833,6 +983,8 @@ class FeatureAugmentationRegressor(Regressor):
         The seed. The same one gives the same result.
     n_jobs : int | None, default=None
         Threads; by default, one per core. Results do not depend on it.
+    assess : bool, default=False
+        Whether fit also judges how far to trust the predictions, in assessment_.
     """
 
     def __init__(
@@ -842,6 +994,7 @@ class FeatureAugmentationRegressor(Regressor):
         preprocess: str | Sequence[str] | None = None,
         random_state: int | RandomState | None = 0,
         n_jobs: int | None = None,
+        assess: bool = False,
     ) -> None: ...
 
 class SOT(Estimator):
@@ -879,6 +1032,12 @@ class SOT(Estimator):
         The seed. The same one gives the same result.
     n_jobs : int | None, default=None
         Threads; by default, one per core. Results do not depend on it.
+    assess : bool, default=False
+        Whether fit also judges how far to trust the predictions, in assessment_.
+    costs : Literal["balanced"] | Mapping[Any, float] | None, default=None
+        What it costs to miss a row of each label. With balanced, a rare class counts as much as a common one.
+    threshold : Mapping[Any, float] | None, default=None
+        One label, and the probability from which it is predicted.
     """
 
     def __init__(
@@ -899,6 +1058,9 @@ class SOT(Estimator):
         preprocess: str | Sequence[str] | None = None,
         random_state: int | RandomState | None = 0,
         n_jobs: int | None = None,
+        assess: bool = False,
+        costs: Literal["balanced"] | Mapping[Any, float] | None = None,
+        threshold: Mapping[Any, float] | None = None,
     ) -> None: ...
 
 class OTDA(Estimator):
@@ -920,6 +1082,12 @@ class OTDA(Estimator):
         The seed. The same one gives the same result.
     n_jobs : int | None, default=None
         Threads; by default, one per core. Results do not depend on it.
+    assess : bool, default=False
+        Whether fit also judges how far to trust the predictions, in assessment_.
+    costs : Literal["balanced"] | Mapping[Any, float] | None, default=None
+        What it costs to miss a row of each label. With balanced, a rare class counts as much as a common one.
+    threshold : Mapping[Any, float] | None, default=None
+        One label, and the probability from which it is predicted.
     """
 
     def __init__(
@@ -932,6 +1100,9 @@ class OTDA(Estimator):
         preprocess: str | Sequence[str] | None = None,
         random_state: int | RandomState | None = 0,
         n_jobs: int | None = None,
+        assess: bool = False,
+        costs: Literal["balanced"] | Mapping[Any, float] | None = None,
+        threshold: Mapping[Any, float] | None = None,
     ) -> None: ...
 
 class KMM(Estimator):
@@ -956,6 +1127,12 @@ class KMM(Estimator):
         The seed. The same one gives the same result.
     n_jobs : int | None, default=None
         Threads; by default, one per core. Results do not depend on it.
+    assess : bool, default=False
+        Whether fit also judges how far to trust the predictions, in assessment_.
+    costs : Literal["balanced"] | Mapping[Any, float] | None, default=None
+        What it costs to miss a row of each label. With balanced, a rare class counts as much as a common one.
+    threshold : Mapping[Any, float] | None, default=None
+        One label, and the probability from which it is predicted.
     """
 
     def __init__(
@@ -969,6 +1146,9 @@ class KMM(Estimator):
         preprocess: str | Sequence[str] | None = None,
         random_state: int | RandomState | None = 0,
         n_jobs: int | None = None,
+        assess: bool = False,
+        costs: Literal["balanced"] | Mapping[Any, float] | None = None,
+        threshold: Mapping[Any, float] | None = None,
     ) -> None: ...
 
 class KMMRegressor(Regressor):
@@ -993,6 +1173,8 @@ class KMMRegressor(Regressor):
         The seed. The same one gives the same result.
     n_jobs : int | None, default=None
         Threads; by default, one per core. Results do not depend on it.
+    assess : bool, default=False
+        Whether fit also judges how far to trust the predictions, in assessment_.
     """
 
     def __init__(
@@ -1006,6 +1188,7 @@ class KMMRegressor(Regressor):
         preprocess: str | Sequence[str] | None = None,
         random_state: int | RandomState | None = 0,
         n_jobs: int | None = None,
+        assess: bool = False,
     ) -> None: ...
 
 class ULSIF(Estimator):
@@ -1030,6 +1213,12 @@ class ULSIF(Estimator):
         The seed. The same one gives the same result.
     n_jobs : int | None, default=None
         Threads; by default, one per core. Results do not depend on it.
+    assess : bool, default=False
+        Whether fit also judges how far to trust the predictions, in assessment_.
+    costs : Literal["balanced"] | Mapping[Any, float] | None, default=None
+        What it costs to miss a row of each label. With balanced, a rare class counts as much as a common one.
+    threshold : Mapping[Any, float] | None, default=None
+        One label, and the probability from which it is predicted.
     """
 
     def __init__(
@@ -1043,6 +1232,9 @@ class ULSIF(Estimator):
         preprocess: str | Sequence[str] | None = None,
         random_state: int | RandomState | None = 0,
         n_jobs: int | None = None,
+        assess: bool = False,
+        costs: Literal["balanced"] | Mapping[Any, float] | None = None,
+        threshold: Mapping[Any, float] | None = None,
     ) -> None: ...
 
 class ULSIFRegressor(Regressor):
@@ -1067,6 +1259,8 @@ class ULSIFRegressor(Regressor):
         The seed. The same one gives the same result.
     n_jobs : int | None, default=None
         Threads; by default, one per core. Results do not depend on it.
+    assess : bool, default=False
+        Whether fit also judges how far to trust the predictions, in assessment_.
     """
 
     def __init__(
@@ -1080,6 +1274,7 @@ class ULSIFRegressor(Regressor):
         preprocess: str | Sequence[str] | None = None,
         random_state: int | RandomState | None = 0,
         n_jobs: int | None = None,
+        assess: bool = False,
     ) -> None: ...
 
 class TrAdaBoost(Estimator):
@@ -1097,6 +1292,12 @@ class TrAdaBoost(Estimator):
         The seed. The same one gives the same result.
     n_jobs : int | None, default=None
         Threads; by default, one per core. Results do not depend on it.
+    assess : bool, default=False
+        Whether fit also judges how far to trust the predictions, in assessment_.
+    costs : Literal["balanced"] | Mapping[Any, float] | None, default=None
+        What it costs to miss a row of each label. With balanced, a rare class counts as much as a common one.
+    threshold : Mapping[Any, float] | None, default=None
+        One label, and the probability from which it is predicted.
     """
 
     def __init__(
@@ -1107,6 +1308,9 @@ class TrAdaBoost(Estimator):
         preprocess: str | Sequence[str] | None = None,
         random_state: int | RandomState | None = 0,
         n_jobs: int | None = None,
+        assess: bool = False,
+        costs: Literal["balanced"] | Mapping[Any, float] | None = None,
+        threshold: Mapping[Any, float] | None = None,
     ) -> None: ...
 
 class TrAdaBoostRegressor(Regressor):
@@ -1124,6 +1328,8 @@ class TrAdaBoostRegressor(Regressor):
         The seed. The same one gives the same result.
     n_jobs : int | None, default=None
         Threads; by default, one per core. Results do not depend on it.
+    assess : bool, default=False
+        Whether fit also judges how far to trust the predictions, in assessment_.
     """
 
     def __init__(
@@ -1134,4 +1340,5 @@ class TrAdaBoostRegressor(Regressor):
         preprocess: str | Sequence[str] | None = None,
         random_state: int | RandomState | None = 0,
         n_jobs: int | None = None,
+        assess: bool = False,
     ) -> None: ...
