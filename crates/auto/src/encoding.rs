@@ -26,6 +26,8 @@ pub(crate) struct Encoding {
     codes: Vec<(usize, f64)>,
     /// The columns in which the source had missing cells, each with the value that stands in for those.
     gaps: Vec<(usize, f64)>,
+    /// Whether a last feature tells the target's rows from the source's, so that labelled ones can teach how they differ.
+    marks_target: bool,
     source: Scaling,
     target: Scaling,
 }
@@ -38,21 +40,23 @@ impl Encoding {
         }
     }
 
-    /// The features of the `listed` rows, each under the scaling that `scaling_of` gives for its place in the list.
+    /// The features of the `listed` rows, each with the domain and scaling that `treatment` gives for its place in the list.
     pub fn encode<'a>(
         &self,
         data: View,
         listed: &[usize],
-        scaling_of: impl Fn(usize) -> &'a Scaling + Sync,
+        treatment: impl Fn(usize) -> (Domain, &'a Scaling) + Sync,
     ) -> Matrix {
         let (data, width) = (self.after_steps(data), data.ncols());
         rows::build(
-            (listed.len(), width + self.codes.len()),
+            (listed.len(), self.width(width)),
             #[inline(always)]
             |at, out| {
                 let (row, (scaled, indicators)) =
                     (rows::row(data.view(), listed[at]), out.split_at_mut(width));
-                scaling_of(at).apply_row(row, scaled);
+                let (domain, scaling) = treatment(at);
+                scaling.apply_row(row, scaled);
+                indicators.fill(INDICATOR_STEP * f64::from(domain == Domain::Target));
                 for &(column, _) in self.gaps.iter().filter(|(column, filler)| row[*column] == *filler) {
                     scaled[column] = 0.0;
                 }
@@ -68,12 +72,20 @@ impl Encoding {
         as_missing(features, self.gaps.iter().map(|gap| (gap.0, 0.0)))
     }
 
+    fn width(&self, columns: usize) -> usize {
+        columns + self.codes.len() + usize::from(self.marks_target)
+    }
+
+    pub fn marking_target(self, marks_target: bool) -> Self {
+        Self { marks_target, ..self }
+    }
+
     pub fn scaling(&self, domain: Domain) -> &Scaling {
         if domain == Domain::Source { &self.source } else { &self.target }
     }
 
     pub fn apply(&self, data: View, domain: Domain) -> Matrix {
-        self.encode(data, &Vec::from_iter(0..data.nrows()), |_| self.scaling(domain))
+        self.encode(data, &Vec::from_iter(0..data.nrows()), |_| (domain, self.scaling(domain)))
     }
 
     /// The same, but for the target's columns having these spreads.
@@ -87,7 +99,7 @@ impl Encoding {
             && self.codes.iter().chain(&self.gaps).all(|own| own.0 < features)
             && self.source.fits(features)
             && self.target.fits(features);
-        require(sound, "the encoding").map(|()| features + self.codes.len())
+        require(sound, "the encoding").map(|()| self.width(features))
     }
 }
 
@@ -149,8 +161,14 @@ impl Columns {
 
         let codes =
             if kind == Kind::Table { codes(source, Answers::of(sample.response())) } else { Vec::new() };
-        let encoding =
-            Encoding { row_steps, codes, gaps, source: Scaling::new(&[]), target: Scaling::new(&[]) };
+        let encoding = Encoding {
+            row_steps,
+            codes,
+            gaps,
+            marks_target: false,
+            source: Scaling::new(&[]),
+            target: Scaling::new(&[]),
+        };
         let mut columns = Self { kind, one_unit, encoding, spreads: Vec::new(), binary };
         columns.spreads = columns.temper(spreads);
         columns.encoding.source = Scaling::new(&columns.spreads);

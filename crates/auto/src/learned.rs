@@ -78,9 +78,9 @@ impl Training<'_> {
     pub fn features(&self) -> Matrix {
         self.encoding.encode(self.domains.labelled(), self.listed, |at| {
             match (self.domains.source_domains().get(self.listed[at]), self.own_scalings) {
-                (Some(&domain), Some(own)) => &own[domain],
-                (Some(_), None) => self.encoding.scaling(Domain::Source),
-                (None, _) => self.encoding.scaling(Domain::Target),
+                (Some(&domain), Some(own)) => (Domain::Source, &own[domain]),
+                (Some(_), None) => (Domain::Source, self.encoding.scaling(Domain::Source)),
+                (None, _) => (Domain::Target, self.encoding.scaling(Domain::Target)),
             }
         })
     }

@@ -128,7 +128,7 @@ impl<'a> Study<'a> {
         let training = Training {
             domains: self.all,
             listed: &self.order.labelled(),
-            encoding,
+            encoding: encoding.marking_target(!self.order.labelled_target.is_empty()),
             own_scalings,
             across_domains,
         };

@@ -61,7 +61,8 @@ impl<'a> Shift<'a> {
         let listed: Vec<usize> =
             labelled.iter().copied().chain((shape.source_rows..).take(target.nrows())).collect();
         let encoding = &study.columns.encoding;
-        let features = encoding.encode(sample.rows(), &listed, |_| encoding.scaling(Domain::Source));
+        let features =
+            encoding.encode(sample.rows(), &listed, |_| (Domain::Source, encoding.scaling(Domain::Source)));
         let reduce = || Principal::fit_roughly(features.view(), COMPONENTS, study.context);
         let reduction =
             (features.ncols() > COMPONENTS).then(reduce).transpose()?.filter(|own| !own.basis.is_empty());
@@ -165,7 +166,9 @@ impl<'a> Shift<'a> {
                 let factors = shares::most_likely(probabilities, &self.study.shares) / &self.study.shares;
                 mean_confidence(shares::reweigh(probabilities, &factors).view())
             };
-            let after = confidence(&unadapted.learned.outputs_of_features(corrected.view()));
+            let features =
+                unadapted.learned.encoding.with_target(&spreads).apply(self.target, Domain::Target);
+            let after = confidence(&unadapted.learned.outputs_of_features(features.view()));
             if after < confidence(&unadapted.outputs) + CLEARER {
                 return Ok(None);
             }
