@@ -39,6 +39,8 @@ class Task:
     target: pd.DataFrame
     known: pd.DataFrame | None = None
     with_domains: bool = False
+    # Whether the ensemble runs too. Some suites only test the assessment.
+    compared: bool = True
 
 
 def read(path: Path) -> pd.DataFrame:
@@ -86,7 +88,7 @@ def people() -> Iterator[Task]:
     """Each person of `emg` as the only source of each other."""
     table = read(data_folder() / "tables/emg.csv.gz")
     for (first, source), (second, target) in permutations(table.groupby("domain"), 2):
-        yield Task(f"emg/{first} to {second}", "label", source, target.drop(columns="domain"))
+        yield Task(f"emg/{first} to {second}", "label", source, target.drop(columns="domain"), compared=False)
 
 
 def classic() -> Iterator[Task]:
@@ -102,7 +104,9 @@ def classic() -> Iterator[Task]:
         sets.append({f"{name} {side}": frame(arrays[f"X_{side}"].T, arrays[f"Y_{side}"]) for side in ("src", "tar")})
     for domains in sets:
         for source, target in permutations(domains, 2):
-            yield Task(f"{source} to {target}", "label", domains[source].assign(domain=source), domains[target])
+            yield Task(
+                f"{source} to {target}", "label", domains[source].assign(domain=source), domains[target], compared=False
+            )
 
 
 SUITES: dict[str, Callable[[], Iterator[Task]]] = {
@@ -144,7 +148,9 @@ def plain_ensemble(answer: str) -> Any:
 def merit(task: Task, predicted: Any) -> float:
     """The accuracy in percent, or the root mean squared error."""
     truth, predicted = task.target[task.answer].to_numpy(), np.asarray(predicted)
-    return float(100 * np.mean(predicted == truth) if task.answer == "label" else np.mean((predicted - truth) ** 2) ** 0.5)
+    return float(
+        100 * np.mean(predicted == truth) if task.answer == "label" else np.mean((predicted - truth) ** 2) ** 0.5
+    )
 
 
 def peer(task: Task) -> tuple[float, float]:
@@ -176,7 +182,13 @@ def measure(task: Task, options: list[str], plain: float, peer_seconds: float) -
     predictions, summary = adapt(task, options)
     own, said, classes = merit(task, predictions["prediction"]), summary["assessment"], task.answer == "label"
     low, expected, high = (said[f"expected{end}"] * (100 if classes else 1) for end in ("_low", "", "_high"))
-    figures = {"own": own, "plain": plain, "expected": expected, "holds": low <= own <= high, "verdict": said["verdict"]}
+    figures = {
+        "own": own,
+        "plain": plain,
+        "expected": expected,
+        "holds": low <= own <= high,
+        "verdict": said["verdict"],
+    }
     figures["speed"] = peer_seconds / (summary["fit_seconds"] + summary["assessment_seconds"])
     if classes:
         return figures | {"width": high - low, "confidence": 100 * predictions["confidence"].mean()}
@@ -196,8 +208,11 @@ def summarise(rows: pd.DataFrame) -> dict[str, object]:
     else:
         gains, short = rows["own"] - rows["plain"], rows["expected"] - rows["own"]
         line |= {"Plain": f"{rows['plain'].mean():.1f}", "Own": f"{rows['own'].mean():.1f}"}
-        line |= {"Gain": f"{gains.mean():+.1f}", "Worst": f"{gains.min():+.1f} ({gains.idxmin()})"}
-        line |= {"Below -5": f"{(gains < -5).sum()}", "Estimate error": f"{short.abs().mean():.1f}"}
+        line |= {"Gain": f"{gains.mean():+.1f}", "Worst": f"{gains.min():+.1f} ({gains.fillna(0).idxmin()})"}
+        line |= {
+            "Below -5": f"{(gains < -5).where(gains.notna()).sum(min_count=1):.0f}",
+            "Estimate error": f"{short.abs().mean():.1f}",
+        }
         line |= {"Confidence gap": f"{(rows['confidence'] - rows['own']).abs().mean():.1f}"}
         line |= {"Width": f"{rows['width'].mean():.1f}", "Good, 15 short": f"{(good & (short > 15)).sum()}"}
         line |= {"Lowest good": f"{rows['own'][good].min():.0f}"}
@@ -216,15 +231,23 @@ def main() -> None:
     for suite in arguments.suites or SUITES:
         rows = {}
         for task in filter(lambda task: re.search(arguments.only, task.name), SUITES[suite]()):
-            peers[task.name] = peers.get(task.name) or peer(task)
+            peers[task.name] = peers.get(task.name) or (peer(task) if task.compared else (np.nan, np.nan))
             if arguments.cache:
                 arguments.cache.write_text(json.dumps(peers))
             rows[task.name] = measure(task, options, *peers[task.name])
-            cells = (f"{key} {value:.3g}" if isinstance(value, float) else f"{key} {value}" for key, value in rows[task.name].items())
+            cells = (
+                f"{key} {value:.3g}" if isinstance(value, float) else f"{key} {value}"
+                for key, value in rows[task.name].items()
+            )
             print(task.name, *cells, sep="  ", file=sys.stderr, flush=True)
         if rows:
             figures = summarise(pd.DataFrame.from_dict(rows, orient="index"))
-            print(suite, *(f"{key}: {value}" for key, value in figures.items()), sep="\n  ", flush=True)
+            print(
+                suite,
+                *(f"{key}: {value}" for key, value in figures.items() if "nan" not in str(value)),
+                sep="\n  ",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 use transom_core::assessment::{ClassShare, Reason, Verdict};
 use transom_linalg::Vector;
 
-use super::{Figures, Findings};
+use super::figures::{Figures, Findings};
 use crate::evidence::drift::REMOTE;
 use crate::recipe::Recipe;
 
