@@ -2,8 +2,8 @@
 
     TRANSOM_DATA=DIR python experiments/tables.py [SUITE...] [--only PATTERN] [--cache FILE] [-- OPTION...]
 
-Each file `DIR/tables/*.csv.gz` has features, a column `label` (classes) or `value`, and a column `domain`. A line for each
-task goes to standard error, and the figures of each suite to standard output. Options after `--` go to `transom adapt`.
+Each file `DIR/tables/*.csv.gz` has features, a column `label` (classes) or `value`, and a column `domain`. A line
+for each task goes to standard error, and each suite's figures to standard output. Options after `--` go to `adapt`.
 """
 
 import argparse

@@ -46,6 +46,7 @@ pub(crate) fn adapted(
         trial,
         recipe,
         rehearsal: grounds.rehearsal,
+        remoteness: grounds.remoteness,
         explained: grounds.explained,
     };
     let (predictor, expected) = match (study.all.task(), consensus) {

@@ -299,6 +299,19 @@ fn values_are_recentred_for_an_instruments_offset_and_not_for_another_population
 }
 
 #[test]
+fn a_far_population_in_few_columns_keeps_its_own_values_and_gets_wide_intervals() {
+    let (source, target) = (normal((200, 3), 70), normal((100, 3), 71) + ndarray::array![6.0, -5.0, 4.0]);
+    let fit = Fit::new(
+        &source,
+        Response::Values((&source.column(0) + &normal((200, 1), 72).column(0)).to_vec()),
+        &target,
+        0,
+    );
+    assert_eq!(fit.recipe(), Recipe::Unadapted);
+    assert!(fit.outputs.column(0).mean().unwrap() > 2.0 && fit.outputs.column(1).mean().unwrap() > 2.0);
+}
+
+#[test]
 fn a_few_values_reveal_a_change_that_no_row_shows() {
     let ((source, values), (target, truth)) = (spectra(300, 0.0, 50), spectra(220, 0.0, 60));
     let truth: Vec<f64> = truth.iter().map(|value| value + 2.0).collect();

@@ -9,6 +9,7 @@ use transom_eval::metrics::Errors;
 use transom_eval::stats::mean_and_deviation;
 use transom_linalg::{Matrix, rows};
 
+use crate::evidence::drift::REMOTE;
 use crate::evidence::labels;
 use crate::evidence::rehearsal::Rehearsal;
 use crate::evidence::structure::{Neighbourhoods, loss_of_confidence};
@@ -25,18 +26,24 @@ const UNNOTICED: f64 = 0.25;
 /// The deviation of the accuracy from its estimate: a share of the expected errors, which a change of meaning that no
 /// row shows can move; a share of the loss of confidence; and a share of the change in the predicted class shares.
 const DEVIATION: [f64; 3] = [0.17, 0.4, 0.15];
+/// This share of neighbours differ even under the true classes.
+const UNAVOIDABLE: f64 = 0.05;
 /// Errors on a shifted target are typically this many times those on held-out source rows.
 pub(crate) const USUAL_INFLATION: f64 = 1.15;
 /// The deviation of the logarithm of the error from its estimate, under the mildest shift.
 const LOG_DEVIATION: f64 = 0.2;
 /// Rescaling takes the target's values to be centred like the source's. They are off by this share of their deviation.
 const CENTRING_ERROR: f64 = 0.7;
+/// Far outside the source, the error reaches this many deviations of its values.
+const REMOTE_ERROR: f64 = 1.5;
 
 pub(crate) struct Outlook<'a> {
     pub study: &'a Study<'a>,
     pub trial: &'a Trial,
     pub recipe: Recipe,
     pub rehearsal: Option<&'a Rehearsal>,
+    /// How far the target's rows lie from the source's, where 1 is no further than those from each other.
+    pub remoteness: f64,
     /// Whether a correction left no shift.
     pub explained: bool,
 }
@@ -106,7 +113,8 @@ impl Outlook<'_> {
         }
         let value = belief.0.clamp(1.0 / study.shares.len() as f64, 0.995);
         let reach = FOUR_IN_FIVE * belief.1.hypot(binomial(value, study.all.shape().target_rows));
-        let high = (value + reach).max(at_best.filter(|_| trial.known.rows.is_empty()).unwrap_or(0.0));
+        let high = (value + reach)
+            .max(at_best.filter(|_| trial.known.rows.is_empty()).map_or(0.0, |own| own + UNAVOIDABLE));
         Ok(Estimate { value, low: (value - reach).max(0.0), high: high.min(1.0) })
     }
 
@@ -124,9 +132,15 @@ impl Outlook<'_> {
             error = rehearsed.powf(0.75) * error.powf(0.25);
             deviation = deviation.max(deviation.midpoint(spread.unwrap_or(0.0)));
         }
+        let spread = mean_and_deviation(study.all.values()).1.unwrap_or(0.0);
         if self.recipe.rescales() && self.rehearsal.is_none() {
-            error = error.hypot(CENTRING_ERROR * mean_and_deviation(study.all.values()).1.unwrap_or(0.0));
+            error = error.hypot(CENTRING_ERROR * spread);
             deviation = deviation.max(2.0 * LOG_DEVIATION);
+        }
+        if !self.recipe.rescales() && self.remoteness >= REMOTE {
+            // Learners can agree on an extrapolation and all be wrong.
+            error = error.max((self.remoteness / REMOTE / 2.0).min(REMOTE_ERROR) * spread);
+            deviation = deviation.max(3.0 * LOG_DEVIATION);
         }
         let mut belief = (error.ln(), deviation);
         if let count @ 3.. = trial.known.rows.len() {

@@ -23,6 +23,8 @@ const CLEARER: f64 = 0.02;
 pub(crate) const REMOTE: f64 = 2.5;
 /// Values have no clusters to vouch for a correction, so it must undo a move of this Mahalanobis distance.
 const UNNATURAL: f64 = 5.0;
+/// It also needs this many columns for each direction in which the source really varies.
+const ROOM: f64 = 10.0;
 /// With less of the source's spread between classes than this, the target may lack some, which rescaling would hide.
 const ALL_CLASSES: f64 = 0.6;
 
@@ -102,8 +104,8 @@ impl<'a> Shift<'a> {
         let (source, target) = self.parts();
         let separation = shift::separation(source, target)?;
         if self.encoded.task() == Task::Values {
-            let back =
-                (self.remoteness >= REMOTE && separation >= UNNATURAL).then(|| self.by_own_statistics());
+            let back = (self.remoteness >= REMOTE && separation >= UNNATURAL && self.has_room_for_offsets())
+                .then(|| self.by_own_statistics());
             return Ok(back.filter(|drift| drift.remoteness < 0.6 * REMOTE));
         }
         if separation < OVERLAP.start {
@@ -117,6 +119,15 @@ impl<'a> Shift<'a> {
         }
         let whole = self.remoteness >= REMOTE && all_classes;
         Ok(whole.then(|| self.by_own_statistics()).filter(|drift| drift.remoteness < self.remoteness))
+    }
+
+    /// Whether the source varies in few of its many directions, as spectra do. Another population would move along those,
+    /// so a move out of them is the instrument's. In an ordinary table every move could be a population's.
+    fn has_room_for_offsets(&self) -> bool {
+        let source = self.parts().0;
+        let scatter = rows::scatter(source, &rows::mean(source));
+        let directions = scatter.diag().sum().powi(2) / scatter.pow2().sum();
+        ROOM * directions <= self.encoded.shape().features as f64
     }
 
     /// The target standardised by its own centres, and by its own scales too unless that brings it no nearer.
