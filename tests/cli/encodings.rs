@@ -151,3 +151,71 @@ fn raw_windows_get_features_that_ignore_their_phase() {
     assert_eq!(folder.run("predict m field_*.csv").ok().stdout, default.csv);
     assert_eq!(fit("--preprocess none").summary["preprocess"][0], "none");
 }
+
+#[test]
+fn formatted_numbers_serve_as_values_and_weights() {
+    let sheet = |seed| {
+        Sheet::of(&noise(60, 2, seed))
+            .edit("label", |row, _| 950 + 37 * row)
+            .with(0, "w", |row| 0.5 + row as f64)
+    };
+    let options = "--method kmm --weight w --save m";
+    let adapt = |folder: &Folder| {
+        folder
+            .run(&format!("adapt --source source.csv --target target.csv {options} --json --out out.csv"))
+            .ok()
+    };
+    let plain = Folder::with(&sheet(0), &sheet(1));
+    let summary = |folder: &Folder| serde_json::from_str::<serde_json::Value>(&adapt(folder).stdout).unwrap();
+    let rmse = summary(&plain)["rmse"].as_f64().unwrap();
+    for unit in ["", " €"] {
+        let german = |sheet: Sheet| {
+            let grouped = |_, old: &str| {
+                format!("{}'{}{unit}", &old[..old.len() - 3], &old[old.len() - 3..])
+                    .trim_start_matches('\'')
+                    .to_owned()
+            };
+            sheet.edit("label", grouped).joined(";", "\n").replace('.', ",").replace('\'', ".")
+        };
+        let folder = Folder::new();
+        folder.write("source.csv", german(sheet(0)));
+        folder.write("target.csv", german(sheet(1)));
+        assert_eq!(
+            (summary(&folder)["rmse"].as_f64(), folder.text("out.csv")),
+            (Some(rmse), plain.text("out.csv"))
+        );
+        folder.write("one.csv", "f0;f1\n1.250;2\n");
+        plain.write("one.csv", "f0,f1\n1250,2\n");
+        let read = |folder: &Folder| folder.run("transform m one.csv --out -").ok().stdout;
+        assert_eq!(read(&folder), read(&plain));
+    }
+}
+
+#[test]
+fn classes_meet_across_decimal_signs() {
+    let halved = |sheet: &Sheet| sheet.edit("label", |_, old| format!("{old}.5"));
+    let (source, target) = pair();
+    let folder = Folder::with(&halved(&source), &halved(&target));
+    let clean = folder.fit("1nn", "").accuracy();
+    folder.write("source.csv", halved(&source).joined(";", "\n").replace('.', ","));
+    let summary = folder.adapt("1nn", "--json").ok().stdout;
+    assert_eq!(serde_json::from_str::<serde_json::Value>(&summary).unwrap()["accuracy"], clean);
+}
+
+#[test]
+fn a_few_long_numbers_that_share_a_float_are_categories() {
+    assert!(accuracy(|_, class| ((1u64 << 60) + class as u64).to_string(), "one indicator") > 0.9);
+}
+
+#[test]
+fn files_that_name_the_same_rows_are_told_of_transposing() {
+    let folder = Folder::new();
+    folder.write("source.csv", "gene,s1,s2,s3,s4\ng1,1.5,2,3,4\ng2,5,6,7,8\ntissue,u,u,v,v\n");
+    folder.write("target.csv", "gene,t1,t2\ng1,1,2\ng2,3,4\n");
+    folder.adapt("1nn", "").refused(&["--transpose"]);
+    folder.write("bare.csv", "1.5,2,3,4\n5,6,7,8\n");
+    folder.write("labels.txt", "u\nu\nv\nv\n");
+    let fit =
+        folder.fit_files("bare.csv", "target.csv", "--method 1nn --transpose --source-labels labels.txt");
+    assert_eq!(fit.noted(&["left out as an index or id", "'gene'"]).labels(), ["u", "u"]);
+}

@@ -155,7 +155,7 @@ fn what_a_file_says_about_its_columns_is_followed() {
     };
     assert_eq!(features("csr.h5ad", "--label kind"), 3);
     assert_eq!(features("dense.h5ad:X_pca,kind", ""), 2);
-    assert_eq!(features("awkward.parquet", "--label region --ignore tags,image,pair"), 1);
+    assert_eq!(features("awkward.parquet", "--label region --ignore tags,image,pair"), 3, "the long codes");
     folder
         .run("adapt --source awkward.parquet --target awkward.parquet --label region")
         .refused(&["'tags'", "--ignore"]);

@@ -43,6 +43,10 @@ pub struct Table {
     pub samples: Samples,
     /// For photos: the share of the shorter side that was kept.
     pub crop: Option<f64>,
+    /// For sounds: the instants a second.
+    pub rate: Option<u32>,
+    /// Whether the file was text with commas as its decimal signs.
+    pub decimal_comma: bool,
     /// What the reader has to tell the user.
     pub notices: Vec<String>,
 }
@@ -85,6 +89,8 @@ impl Table {
             open_ended: false,
             samples: Samples::Table,
             crop: None,
+            rate: None,
+            decimal_comma: false,
             rows_before: 0,
             notices: Vec::new(),
         }

@@ -5,7 +5,11 @@ use crate::cell::{self, Decimal};
 /// A few doses such as `5 mg` and `10 mg` are categories; more values with one unit are measurements.
 pub const MOST_DOSES: usize = 12;
 const CURRENCY_SIGNS: &str = "$€£¥₹₩₽₺₪￥";
-const CURRENCY_CODES: [&str; 10] = ["USD", "EUR", "GBP", "CHF", "JPY", "CNY", "RMB", "INR", "CAD", "AUD"];
+const CURRENCY_CODES: [&str; 32] = [
+    "USD", "EUR", "GBP", "CHF", "JPY", "CNY", "RMB", "INR", "CAD", "AUD", "NZD", "SEK", "NOK", "DKK", "PLN",
+    "CZK", "HUF", "BRL", "MXN", "ZAR", "KRW", "HKD", "SGD", "AED", "kr", "kr.", "Rs", "Rs.", "Fr.", "Rp",
+    "zł", "Kč",
+];
 const MINUS_SIGNS: [char; 3] = ['-', '−', '–'];
 const SEPARATORS: [char; 7] = ['.', ',', ' ', '\u{a0}', '\u{202f}', '\'', '’'];
 const UNIT_CHARACTERS: usize = 8;
@@ -36,13 +40,17 @@ struct Amount<'a> {
 
 fn is_currency(unit: &str) -> bool {
     CURRENCY_CODES.contains(&unit)
-        || unit.chars().count() <= 3 && unit.contains(|c| CURRENCY_SIGNS.contains(c))
+        || unit.chars().count() <= 3
+            && unit.contains(|c| CURRENCY_SIGNS.contains(c))
+            && !unit.contains(|c: char| c.is_ascii_digit())
 }
 
 impl<'a> Amount<'a> {
     fn split(cell: &'a str) -> Option<Self> {
         let is_sign = |c: char| c.is_whitespace() || MINUS_SIGNS.contains(&c) || "+()".contains(c);
-        let Some(start) = cell.find(|c: char| c.is_ascii_digit() || c == '.' || c == ',') else {
+        // The point in `Rs. 5` starts no number.
+        let word = cell.find(char::is_whitespace).filter(|&end| is_currency(&cell[..end])).unwrap_or(0);
+        let Some(start) = cell[word..].find(|c: char| c.is_ascii_digit() || c == '.' || c == ',') else {
             // The accounting format writes zero as `$ -`.
             let unit = cell.trim_matches(is_sign);
             return (is_currency(unit) && cell.contains('-')).then_some(Self {
@@ -51,7 +59,7 @@ impl<'a> Amount<'a> {
                 unit,
             });
         };
-        let (before, rest) = cell.split_at(start);
+        let (before, rest) = cell.split_at(word + start);
         let length =
             rest.find(|c: char| !c.is_ascii_digit() && !SEPARATORS.contains(&c)).unwrap_or(rest.len());
         let (digits, after) = (rest[..length].trim_end(), &rest[length..]);

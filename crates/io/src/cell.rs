@@ -1,5 +1,7 @@
 //! What one cell of text means.
 
+use transom_core::table::Labels;
+
 /// Missing in any column.
 const MISSING: [&str; 12] =
     ["", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NAN", "NULL", "null"];
@@ -33,6 +35,15 @@ pub fn is_missing(cell: &[u8]) -> bool {
 /// As [`is_missing`], for a cell among numbers.
 pub fn is_missing_number(cell: &[u8]) -> bool {
     is_missing(cell) || MISSING_NUMBER.iter().any(|marker| marker.as_bytes().eq_ignore_ascii_case(cell))
+}
+
+/// What a cell says if it is taken for a truth value.
+pub fn truth(text: &str) -> Option<bool> {
+    match Labels::loose_key(text).as_str() {
+        "1" | "true" | "yes" | "t" | "y" => Some(true),
+        "0" | "false" | "no" | "f" | "n" => Some(false),
+        _ => None,
+    }
 }
 
 /// The sign between a number's whole and fractional parts.

@@ -12,14 +12,17 @@ pub enum DateOrder {
 }
 
 /// `%B` and `%A` also take the short names of months and weekdays.
-const CLEAR_DATES: [&str; 19] = [
+const CLEAR_DATES: [&str; 25] = [
     "%Y-%m-%d",
     "%Y/%m/%d",
     "%Y.%m.%d",
+    "%Y:%m:%d",
     "%Y%m%d",
+    "%Y-%B-%d",
     "%Y年%m月%d日",
     "%d.%m.%Y",
     "%d.%m.%y",
+    "%d %B, %Y",
     "%d %B %Y",
     "%d. %B %Y",
     "%d-%B-%Y",
@@ -28,7 +31,10 @@ const CLEAR_DATES: [&str; 19] = [
     "%d-%B-%y",
     "%B %d, %Y",
     "%B %d %Y",
+    "%B. %d, %Y",
     "%B-%d-%Y",
+    "%A %B %d %Y",
+    "%d. %m. %Y",
     "%A, %d %B %Y",
     "%A %d %B %Y",
     "%A, %B %d, %Y",
@@ -37,7 +43,7 @@ const DAY_FIRST: [&str; 4] = ["%d/%m/%Y", "%d-%m-%Y", "%d/%m/%y", "%d-%m-%y"];
 const MONTH_FIRST: [&str; 4] = ["%m/%d/%Y", "%m-%d-%Y", "%m/%d/%y", "%m-%d-%y"];
 /// The last is how an `.ods` file holds a time of day.
 const TIMES: [&str; 5] = ["%I:%M:%S%.f %p", "%I:%M %p", "%H:%M:%S%.f", "%H:%M", "PT%HH%MM%SS"];
-const TIMES_AFTER_DATES: [&str; 2] = ["%H%M%S", "%H.%M.%S"];
+const TIMES_AFTER_DATES: [&str; 5] = ["%H%M%S", "%H%M", "%H.%M.%S", "%H-%M-%S", "%H:%M:%S,%f"];
 /// As C's `ctime` and the `date` command write them.
 const WHOLE: [&str; 2] = ["%a %b %e %H:%M:%S %Y", "%a %b %e %H:%M:%S %Z %Y"];
 const YEARS: std::ops::Range<i32> = 1800..2200;
@@ -51,7 +57,10 @@ pub struct Moment {
 
 impl Moment {
     pub fn parse(text: &str, order: DateOrder) -> Option<Self> {
-        let text = text.trim();
+        Self::parse_plain(text.trim(), order).or_else(|| Self::parse_plain(&without_words(text)?, order))
+    }
+
+    fn parse_plain(text: &str, order: DateOrder) -> Option<Self> {
         let ordered = if order == DateOrder::DayFirst { DAY_FIRST } else { MONTH_FIRST };
         let dated = |format: &&str| {
             let (date, rest) = NaiveDate::parse_and_remainder(text, format).ok()?;
@@ -59,7 +68,8 @@ impl Moment {
             let is_long = text.len() - rest.len() >= 8 || format.contains(['/', 'B']);
             let time = match rest.strip_prefix([' ', 'T', ',', '_', ':']) {
                 None if rest.is_empty() => None,
-                rest => Some(time_in(rest?.trim_start(), TIMES.iter().chain(&TIMES_AFTER_DATES))?),
+                None if *format == "%Y%m%d" && [4, 6].contains(&rest.len()) => Some(time_after_date(rest)?),
+                rest => Some(time_after_date(rest?.trim_start())?),
             };
             (is_long && YEARS.contains(&date.year())).then_some(Self { date: Some(date), time })
         };
@@ -104,6 +114,27 @@ impl Moment {
         let parts = [self.date.map(|date| date.to_string()), self.time.map(|time| time.to_string())];
         parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
     }
+}
+
+/// `February 9th, 2024 at 15:00 (CET)` as `February 9, 2024 15:00`. `None` if there is nothing to leave out.
+fn without_words(text: &str) -> Option<String> {
+    let words = text.split_whitespace().take_while(|word| !word.starts_with('('));
+    let bare = |word: &str| {
+        let day = word.trim_end_matches(',');
+        let number = ["st", "nd", "rd", "th"].iter().find_map(|ending| day.strip_suffix(ending));
+        match number.filter(|number| number.parse::<u8>().is_ok()) {
+            Some(number) => format!("{number}{}", &word[day.len()..]),
+            None => word.to_owned(),
+        }
+    };
+    let kept: Vec<String> = words.filter(|word| !["at", "of", "Uhr"].contains(word)).map(bare).collect();
+    Some(kept.join(" ")).filter(|plain| plain != text.trim())
+}
+
+fn time_after_date(text: &str) -> Option<NaiveTime> {
+    // chrono takes no hour without its minutes.
+    let whole_hour = || time_in(&format!("0 {text}"), &["%M %I %p", "%M %H"]);
+    time_in(text, TIMES.iter().chain(&TIMES_AFTER_DATES)).or_else(whole_hour)
 }
 
 fn time_in<'a>(text: &str, formats: impl IntoIterator<Item = &'a &'a str>) -> Option<NaiveTime> {

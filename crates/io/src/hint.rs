@@ -4,7 +4,7 @@ use transom_core::table::{Column, Labels, Table};
 use transom_core::{Domain, Error, Result};
 
 use crate::amount::numbers_in;
-use crate::cell::Decimal;
+use crate::cell::{self, Decimal};
 use crate::dates::DateOrder;
 
 /// What the user says about a file, and what lets a target or new rows be read the way the source was.
@@ -28,15 +28,29 @@ pub struct Hint {
     /// Whether the files of a folder or a pattern are recordings, or else the parts of one table.
     pub recordings: Option<bool>,
     pub decimal: Option<Decimal>,
+    /// Where the file itself leaves a doubt, its decimal sign is the comma, as an earlier file's was.
+    pub expects_comma: bool,
     pub dates: Option<DateOrder>,
     /// The share of a photo's shorter side to keep. The default suits the default weights.
     pub crop: Option<f64>,
+    /// The instants a second that sounds must have.
+    pub rate: Option<u32>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct KnownColumn {
     pub name: Option<String>,
     pub text: bool,
+    /// Its values that would otherwise mark a missing cell, such as `NA`.
+    pub words: Vec<String>,
+}
+
+impl KnownColumn {
+    /// `values` are the distinct cells of a text column.
+    pub fn new(name: Option<String>, text: bool, values: &[String]) -> Self {
+        let words = values.iter().filter(|value| !value.is_empty() && cell::is_missing(value.as_bytes()));
+        Self { name, text, words: words.cloned().collect() }
+    }
 }
 
 impl Hint {
@@ -52,7 +66,13 @@ impl Hint {
         let columns = source
             .columns
             .iter()
-            .map(|column| KnownColumn { name: column.name.clone(), text: is_text(column) })
+            .map(|column| {
+                KnownColumn::new(
+                    column.name.clone(),
+                    is_text(column),
+                    column.levels.as_deref().unwrap_or_default(),
+                )
+            })
             .collect();
         // A source whose labels are one of its columns has one feature fewer than it has columns.
         let features = source.numbers.ncols().saturating_sub(usize::from(source.labels.is_none()));
@@ -61,6 +81,8 @@ impl Hint {
             features: Some(features),
             columns,
             crop: source.crop,
+            rate: source.rate,
+            expects_comma: source.decimal_comma,
             ..Self::default()
         }
     }

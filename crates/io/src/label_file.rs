@@ -54,7 +54,7 @@ impl LabelFile {
         };
         let own_label = hint.label.as_ref().filter(|name| columns.iter().any(|cells| cells[0] == **name));
         let chosen = choose(&columns, wanted.or(own_label))?;
-        let labels = columns.remove(chosen);
+        let labels: Cells = columns.remove(chosen).into_iter().map(shortened).collect();
         let first = labels[0].as_str();
         if is_label_name(first) && !labels[1..].contains(&labels[0])
             || wanted.is_some_and(|name| name == first)
@@ -83,7 +83,15 @@ impl LabelFile {
         } else {
             let count = self.labels.len() - usize::from(self.has_header == Some(true));
             let is_turned = [width, width.saturating_sub(1)].contains(&count);
-            let remedy = if is_turned { "; if its samples are columns, give --transpose" } else { "" };
+            let remedy = match &self.labels[..] {
+                [first, below @ ..] if self.has_header.is_none() && below.len() == height => {
+                    format!("; if the first line is a header, give the file as FILE:{first}")
+                }
+                _ if is_turned => {
+                    "; if it is text or a sheet whose samples are columns, give --transpose".to_owned()
+                }
+                _ => String::new(),
+            };
             let fault = format!("there are {count} labels, but {} has {height} rows{remedy}", table.origin);
             return Err(Error::input(fault).at(&self.origin));
         };
@@ -95,9 +103,14 @@ impl LabelFile {
         Ok(())
     }
 
-    /// The line of each of `count` rows, if there is one for each.
+    /// The line of each of `count` rows, if there is one for each. Spreadsheets leave empty lines below them.
     fn in_order(&self, count: usize) -> Option<Vec<usize>> {
-        let (first, below) = self.labels.split_first()?;
+        let filled = self.labels.iter().rposition(|label| !label.is_empty()).map_or(0, |last| last + 1);
+        [self.labels.len(), filled].into_iter().find_map(|lines| self.among_first(lines, count))
+    }
+
+    fn among_first(&self, lines: usize, count: usize) -> Option<Vec<usize>> {
+        let (first, below) = self.labels[..lines].split_first()?;
         let is_number = |cell: &str| cell::resembles_number(cell.as_bytes());
         // pandas calls an unnamed series `0`, beside an index with no name.
         let beside_index = self.others.first().is_some_and(|cells| cells[0].is_empty());
@@ -106,7 +119,7 @@ impl LabelFile {
             Some(has_header) => usize::from(has_header),
             None => usize::from(below.len() == count && may_be_name),
         };
-        (start + count == self.labels.len()).then(|| (start..start + count).collect())
+        (start + count == lines).then(|| (start..start + count).collect())
     }
 
     /// The line of each row, if both files have a column of the same ids. Past the end for an id with no label.
@@ -138,6 +151,12 @@ impl LabelFile {
         }
         Ok(None)
     }
+}
+
+/// `2` for the `2.000000000000000000e+00` that NumPy's `savetxt` and MATLAB's `save -ascii` write.
+fn shortened(cell: String) -> String {
+    let number = cell.parse::<f64>().ok().filter(|_| cell.contains("000e+") || cell.contains("000e-"));
+    number.map_or(cell, |number| number.to_string())
 }
 
 fn are_ids(cells: &Cells) -> bool {

@@ -30,7 +30,7 @@ mod write;
 pub use amount::{Amounts, numbers_in};
 pub use arrays::{Array, Entry};
 pub use atomic::{AtomicFile, discard_drafts, write_atomic};
-pub use cell::{Decimal, is_label_name, is_missing, is_missing_number};
+pub use cell::{Decimal, could_be_grouped, is_label_name, is_missing, is_missing_number, truth};
 pub use columns::{column_labels, column_values};
 pub use dates::{DateOrder, Moment};
 pub use hint::{Hint, KnownColumn};

@@ -62,7 +62,8 @@ fn meant_levels(levels: &[String], counts: &[usize], notices: &mut Vec<String>) 
             notices.push(format!("read '{own_text}' as '{usual_text}'"));
             usual
         } else {
-            notices.push(format!("kept '{own_text}' and '{usual_text}' as different values"));
+            let remark = if is_code { " of a label or an id; in a feature they are one number" } else { "" };
+            notices.push(format!("kept '{own_text}' and '{usual_text}' as different values{remark}"));
             level
         }
     };

@@ -6,6 +6,7 @@ use transom_core::table::{Column, Labels, Levels, Table};
 use transom_core::{Error, Result};
 use transom_linalg::{Csr, Matrix, Numbers};
 
+use crate::cell::truth;
 use crate::columns::column_labels;
 use crate::fault::{damaged, no_rows};
 use crate::{limits, memory};
@@ -42,6 +43,8 @@ pub fn stack(mut tables: Vec<Table>) -> Result<Table> {
         open_ended: tables.iter().all(|table| table.open_ended),
         samples: first.samples,
         crop: first.crop,
+        rate: first.rate,
+        decimal_comma: first.decimal_comma,
         notices: tables.iter().flat_map(|table| table.notices.clone()).collect(),
         ..Table::new(origins.join(" + "), numbers)
     })
@@ -107,10 +110,19 @@ fn join_column(parts: &mut [Part], place: usize) -> Result<Column> {
         column.spellings = pieces.iter_mut().rev().flat_map(|piece| piece.spellings.drain(..)).collect();
         return Ok(column);
     }
+    let all: Vec<Labels> = parts.iter().map(|part| column_labels(part.table, part.places[place])).collect();
+    let are_truths = all
+        .iter()
+        .all(|cells| cells.names.len() <= 2 && cells.names.iter().all(|name| truth(name).is_some()));
+    // `True` in one part and `1` in another are one value, which keeps its first spelling.
+    let first_alike =
+        |name: &str| all.iter().flat_map(|cells| &cells.names).find(|first| truth(first) == truth(name));
     let mut levels = Levels::default();
-    for part in parts {
-        let cells = column_labels(part.table, part.places[place]);
-        let codes: Vec<f64> = cells.names.iter().map(|name| levels.code(name) as f64).collect();
+    for (part, cells) in parts.iter_mut().zip(&all) {
+        let code = |name: &String| {
+            levels.code(are_truths.then(|| first_alike(name)).flatten().unwrap_or(name)) as f64
+        };
+        let codes: Vec<f64> = cells.names.iter().map(code).collect();
         part.text.push((
             place,
             cells.codes.iter().map(|code| code.map_or(f64::NAN, |code| codes[code])).collect(),

@@ -12,10 +12,10 @@ use zip::write::SimpleFileOptions;
 
 use crate::atomic::write_with;
 
-/// Puts an apostrophe before text that a spreadsheet would run as a formula. Numbers such as `-1` stay.
+/// Puts an apostrophe before text that a spreadsheet would run as a formula. Numbers such as `-1`, and a lone sign, stay.
 fn csv_text(text: &str) -> Cow<'_, str> {
     let is_formula = text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']);
-    if is_formula && !text.parse().is_ok_and(f64::is_finite) {
+    if is_formula && !matches!(text, "+" | "-") && !text.parse().is_ok_and(f64::is_finite) {
         format!("'{text}").into()
     } else {
         text.into()

@@ -160,6 +160,11 @@ def write_others() -> None:
     scipy.io.mmwrite(FILES / "dense.mtx", X)
     scipy.io.wavfile.write(FILES / "whole.wav", 8000, (2048 * X[:, :2]).astype("i2"))
     scipy.io.wavfile.write(FILES / "float.wav", 8000, (X[:, :2] / 16).astype("f4"))
+    groups = pd.DataFrame({"kind": list("uuuvvww"), "site": list("nnsssnn"), "n": range(7), "a": 0.5})
+    groups.set_index(["kind", "site", "n"]).to_excel(FILES / "grouped.ods")
+    ranged = pd.DataFrame({"a": [1, 2], "seen": pd.date_range("2024", periods=2, tz="Asia/Tokyo")})
+    ranged.set_axis(pd.RangeIndex(5, 9, 2, name="id")).to_parquet(FILES / "ranged.parquet")
+    scipy.io.wavfile.write(FILES / "double.wav", 8000, X[:, :2] / 16)
 
 
 for write in (write_numpy, write_matlab_5, write_matlab_73, write_tables, write_workbooks, write_parquet, write_others):

@@ -28,7 +28,9 @@ pub fn choose(mut entries: Vec<Entry>, names: &[String], hint: &Hint) -> Result<
     let (features, labels) = match names {
         [] => {
             let candidates = candidates(&entries, hint.domain);
-            if let Some(table) = as_columns(&entries, &candidates) {
+            if let Some(table) = as_columns(&entries, &Vec::from_iter(0..entries.len()))
+                .or_else(|| as_columns(&entries, &candidates))
+            {
                 return Ok(table);
             }
             let features = evident_features(&entries, &candidates)?;

@@ -2,12 +2,12 @@
 
 mod checked;
 mod leaf;
+mod pandas;
 
 use bytes::Bytes;
 use rayon::prelude::*;
-use serde::Deserialize;
 use transom_core::Result;
-use transom_core::table::{Column, Declared, Table};
+use transom_core::table::{Column, Table};
 use transom_linalg::{Matrix, Numbers};
 
 use crate::fault::{damaged, no_rows};
@@ -30,13 +30,10 @@ pub fn read(bytes: Vec<u8>) -> Result<Table> {
     let read_leaf = |(index, descriptor)| guarded(|| Leaf::read(&file, index, descriptor, rows));
     let leaves: Vec<_> = file.columns().par_iter().enumerate().map(read_leaf).collect();
     let leaves = leaves.into_iter().collect::<Result<Vec<_>>>()?;
-    let index = pandas_index(&file);
+    let frame = pandas::Frame::parse(file.note("pandas"));
     drop(file);
 
-    let mut columns: Vec<Column> = leaves.iter().flat_map(Leaf::columns).collect();
-    let in_index =
-        columns.iter_mut().filter(|column| column.name.as_ref().is_some_and(|name| index.contains(name)));
-    in_index.for_each(|column| column.declared = Declared::Annotation);
+    let columns: Vec<Column> = leaves.iter().flat_map(Leaf::columns).collect();
     let width = columns.len();
     let mut values = memory::zeros(limits::cells(&[rows, width])?);
     values.par_chunks_mut(BAND_ROWS * width).enumerate().for_each(|(band, out)| {
@@ -54,16 +51,7 @@ pub fn read(bytes: Vec<u8>) -> Result<Table> {
         }
     });
     let matrix = Matrix::from_shape_vec((rows, width), values).map_err(damaged)?;
-    Ok(Table { columns, ..Table::new("", Numbers::Dense(matrix)) })
-}
-
-/// The columns in which pandas has saved a frame's index.
-fn pandas_index(file: &File) -> Vec<String> {
-    #[derive(Deserialize)]
-    struct Record {
-        index_columns: Vec<serde_json::Value>,
-    }
-    let record = file.note("pandas").and_then(|text| serde_json::from_str::<Record>(text).ok());
-    let columns = record.map_or(Vec::new(), |record| record.index_columns);
-    columns.iter().filter_map(|column| column.as_str().map(str::to_owned)).collect()
+    let mut table = Table { columns, ..Table::new("", Numbers::Dense(matrix)) };
+    frame.restore(&mut table);
+    Ok(table)
 }

@@ -43,7 +43,7 @@ fn name(path: &Path) -> String {
 }
 
 pub fn is_pattern(path: &Path) -> bool {
-    path.to_string_lossy().contains('*')
+    path.to_string_lossy().contains(['*', '?', '['])
 }
 
 /// The name and the value of a folder such as `year=2024`, in which Hive keeps the rows that have that value.
@@ -58,7 +58,12 @@ pub fn list(path: &Path) -> Result<(Kind, Vec<Member>, Vec<String>)> {
     } else if path.is_file() {
         return Ok((Kind::Data, vec![Member { path: path.to_owned(), label: None }], Vec::new()));
     } else {
-        matching(path)?
+        // `?` and `[` stand for themselves in a name that has them.
+        match matching(path) {
+            Ok(found) if !found.is_empty() => found,
+            _ if path.to_string_lossy().contains(['?', '[']) => globbed(&path.to_string_lossy())?,
+            found => found?,
+        }
     };
     let has = |member: &Member, endings: &[&str]| {
         let ending = member.path.extension().unwrap_or_default();
@@ -70,10 +75,22 @@ pub fn list(path: &Path) -> Result<(Kind, Vec<Member>, Vec<String>)> {
     } else {
         (Kind::Data, &DATA[..])
     };
-    // A pattern may name files with any ending.
-    let is_named = kind == Kind::Data && !path.is_dir() && !found.iter().any(|member| has(member, endings));
-    let (members, others): (Vec<_>, Vec<_>) =
-        found.into_iter().partition(|member| is_named || has(member, endings));
+    let holds = |start: &str| found.iter().any(|member| name(&member.path).starts_with(start));
+    if holds("matrix.mtx") && holds("barcodes.tsv") {
+        return Err(Error::input(
+            "these are the files of 10x Genomics; name the matrix.mtx among them, and give --transpose",
+        ));
+    }
+    // A pattern may name files with any ending, and Hive gives its parts none.
+    let is_open = kind == Kind::Data && !found.iter().any(|member| has(member, endings));
+    let is_part = |path: &Path| {
+        path.extension().is_none()
+            && name(path).contains(|c: char| c.is_ascii_digit())
+            && !name(path).starts_with('_')
+    };
+    let (members, others): (Vec<_>, Vec<_>) = found
+        .into_iter()
+        .partition(|member| has(member, endings) || is_open && (!path.is_dir() || is_part(&member.path)));
     if members.is_empty() {
         return Err(Error::input("no table, photo or recording is there"));
     }
@@ -141,17 +158,21 @@ fn collect(
     entries(&path)?.into_iter().try_for_each(|inner| collect(inner, label, depth_left - 1, members))
 }
 
+fn globbed(pattern: &str) -> Result<Vec<Member>> {
+    let options = glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
+    let paths = glob::glob_with(pattern, options).map_err(|error| Error::input(error.msg))?;
+    let paths: Vec<PathBuf> =
+        paths.collect::<std::result::Result<_, _>>().map_err(|error| Error::input(error.to_string()))?;
+    let files = paths.into_iter().filter(|path| path.is_file() && !LEFT_BEHIND.contains(&&*name(path)));
+    Ok(files.map(|path| Member { path, label: None }).collect())
+}
+
 /// The files that match a pattern. If it has one `*`, in the file's name, what that stands for is the label.
 fn matching(pattern: &Path) -> Result<Vec<Member>> {
     let (whole, text) = (name(pattern), pattern.to_string_lossy());
     let Some((prefix, suffix)) = whole.split_once('*').filter(|_| text.matches('*').count() == 1) else {
         let escaped: Vec<String> = text.split('*').map(glob::Pattern::escape).collect();
-        let options = glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
-        let paths = glob::glob_with(&escaped.join("*"), options).map_err(|error| Error::input(error.msg))?;
-        let paths: Vec<PathBuf> =
-            paths.collect::<std::result::Result<_, _>>().map_err(|error| Error::input(error.to_string()))?;
-        let files = paths.into_iter().filter(|path| path.is_file() && !LEFT_BEHIND.contains(&&*name(path)));
-        return Ok(files.map(|path| Member { path, label: None }).collect());
+        return globbed(&escaped.join("*"));
     };
     let folder = pattern.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let member = |path: PathBuf| {

@@ -6,7 +6,7 @@ use percent_encoding::percent_decode_str;
 use transom_core::table::Table;
 use transom_core::{Domain, Error, Result};
 
-use super::listing::{Member, partition_of};
+use super::listing::{Member, is_pattern, partition_of};
 use super::recordings::DEFAULT_WINDOW;
 use super::selection::Selection;
 use crate::cell::is_label_name;
@@ -61,7 +61,23 @@ pub fn are_tables(members: &[Member], selection: &Selection, hint: &Hint) -> boo
     names().any(|name| is_label(name, &first))
         || hint.label.is_some()
         || (0..width).any(holds_classes)
-        || height < DEFAULT_WINDOW && names().count() > USUAL_CHANNELS
+        || names().count() > USUAL_CHANNELS && (height < DEFAULT_WINDOW || 2 * signals(&first) < width)
+}
+
+/// The number of columns whose cells depend on those one or two rows above, as the instants of a recording do.
+fn signals(table: &Table) -> usize {
+    /// In standard errors of a correlation between independent rows.
+    const BY_CHANCE: f64 = 4.0;
+    let is_signal = |&column: &usize| {
+        let cells: Vec<f64> = column_values(table, column).filter(|cell| cell.is_finite()).collect();
+        let (count, sum) = (cells.len() as f64, cells.iter().sum::<f64>());
+        let product = |lag: usize| {
+            let pairs = cells.iter().zip(cells.iter().skip(lag));
+            pairs.map(|(a, b)| (a - sum / count) * (b - sum / count)).sum::<f64>()
+        };
+        product(1).abs().max(product(2).abs()) * count.sqrt() > BY_CHANCE * product(0)
+    };
+    (0..table.numbers.ncols()).filter(is_signal).count()
 }
 
 /// Beside `x`, `y` is an axis.
@@ -125,7 +141,7 @@ fn part(member: &Member, selection: &Selection, hint: &Hint) -> Result<Option<Ta
 
 /// The folders called `name=value` between the selection and one of its files.
 fn partitions(member: &Member, selection: &Selection) -> Vec<(String, String)> {
-    let fixed = selection.path.ancestors().find(|above| !above.to_string_lossy().contains('*'));
+    let fixed = selection.path.ancestors().find(|above| above.exists() || !is_pattern(above));
     let below =
         fixed.and_then(|fixed| member.path.parent()?.strip_prefix(fixed).ok()).unwrap_or(Path::new(""));
     let decoded = |text: &str| match text {

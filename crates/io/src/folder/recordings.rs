@@ -28,15 +28,16 @@ pub fn read(members: &[Member], selection: &Selection, hint: &Hint) -> Result<Ta
     let recordings =
         members.par_iter().map(read).collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>>>()?;
     let (recordings, rates): (Vec<Matrix>, Vec<Option<u32>>) = recordings.into_iter().unzip();
-    if let Some(other) =
-        rates.iter().position(|rate| rate.zip(rates[0]).is_some_and(|(own, first)| own != first))
+    if let Some(usual) = hint.rate.or(rates[0])
+        && let Some((member, own)) = members
+            .iter()
+            .zip(&rates)
+            .find_map(|(member, rate)| Some((member, rate.filter(|&own| own != usual)?)))
     {
-        let (own, first) = (rates[other].unwrap_or(0), rates[0].unwrap_or(0));
-        let fault = format!(
-            "it is sampled at {own} Hz, but {} at {first} Hz; resample it",
-            members[0].path.display()
-        );
-        return Err(Error::input(fault).at(members[other].path.display()));
+        let other =
+            hint.rate.map_or_else(|| members[0].path.display().to_string(), |_| "the source".to_owned());
+        let fault = format!("it is sampled at {own} Hz, but {other} at {usual} Hz; resample it");
+        return Err(Error::input(fault).at(member.path.display()));
     }
     let channels = recordings[0].ncols();
     let like_source = hint
@@ -88,6 +89,7 @@ pub fn read(members: &[Member], selection: &Selection, hint: &Hint) -> Result<Ta
     Ok(Table {
         labels,
         samples: transom_core::Samples::Windows { channels },
+        rate: rates[0],
         notices,
         ..Table::new("", Numbers::Dense(rows))
     })

@@ -7,6 +7,7 @@ use transom_core::table::{Column, Labels};
 use crate::amount::{self, Amounts, MOST_DOSES, Notation};
 use crate::cell::{self, Decimal};
 use crate::fault::quoted;
+use crate::hint::KnownColumn;
 
 /// Past these many distinct numbers a column holds no labels.
 const MOST_SPELLINGS: usize = 1024;
@@ -150,6 +151,8 @@ pub struct ColumnState {
     pub expects_text: Option<bool>,
     /// Every cell's spelling is wanted, since the column is copied to the output.
     is_kept: bool,
+    /// As [`KnownColumn::words`].
+    words: Vec<String>,
     notation: Notation,
     pub spellings: Spellings,
     /// Set once a cell was not a plain number.
@@ -159,13 +162,21 @@ pub struct ColumnState {
 impl ColumnState {
     pub fn new(
         name: Option<String>,
-        expects_text: Option<bool>,
+        known: Option<&KnownColumn>,
         is_kept: bool,
         notation: Notation,
         width: usize,
     ) -> Self {
+        let (expects_text, words) =
+            (known.map(|known| known.text), known.map_or(Vec::new(), |known| known.words.clone()));
         let levels = (is_kept || expects_text == Some(true)).then(Levels::default);
-        Self { name, expects_text, is_kept, notation, spellings: Spellings::new(width), levels }
+        Self { name, expects_text, is_kept, words, notation, spellings: Spellings::new(width), levels }
+    }
+
+    /// A marker such as `NA` is a value where the source has it as one, and in a column that is only copied.
+    pub fn is_missing(&self, text: &[u8]) -> bool {
+        let is_copied = self.is_kept && self.expects_text.is_none() && !text.is_empty();
+        cell::is_missing(text) && !is_copied && !self.words.iter().any(|word| word.as_bytes() == text)
     }
 
     /// Describes the cells gathered so far, and forgets their levels. `position` counts from 0.

@@ -18,7 +18,7 @@ use super::layout::Layout;
 use super::parser::Parser;
 use crate::cell::{self, Decimal};
 use crate::fault::{at_line, damaged, utf8};
-use crate::hint::Hint;
+use crate::hint::{Hint, KnownColumn};
 use crate::{limits, memory};
 
 pub struct Delimited {
@@ -50,18 +50,16 @@ struct Aside<'a> {
 
 impl Delimited {
     pub fn new(layout: Layout, hint: &Hint) -> Self {
-        let named: HashMap<&str, bool> =
-            hint.columns.iter().filter_map(|known| Some((known.name.as_deref()?, known.text))).collect();
+        let named: HashMap<&str, &KnownColumn> =
+            hint.columns.iter().filter_map(|known| Some((known.name.as_deref()?, known))).collect();
         let column = |j: usize| {
             let name = layout.names.as_ref().map(|names| names[j].clone());
-            let expects_text = match &name {
+            let known = match &name {
                 Some(name) => named.get(name.as_str()).copied(),
-                None => {
-                    hint.columns.get(j).filter(|_| hint.columns.len() == layout.width).map(|known| known.text)
-                }
+                None => hint.columns.get(j).filter(|_| hint.columns.len() == layout.width),
             };
             let is_kept = hint.keeps(name.as_deref(), j, layout.width);
-            ColumnState::new(name, expects_text, is_kept, layout.notation, layout.width)
+            ColumnState::new(name, known, is_kept, layout.notation, layout.width)
         };
         Self {
             columns: (0..layout.width).map(column).collect(),
@@ -163,7 +161,7 @@ impl Delimited {
                 Some(value) if column.spellings.lacks(value, &text) => {
                     parsed.new_numbers.push(Aside { index, line, text })
                 }
-                None if !cell::is_missing(&text) => parsed.words.push(Aside { index, line, text }),
+                None if !column.is_missing(&text) => parsed.words.push(Aside { index, line, text }),
                 _ => {}
             }
             parsed.values.push(value.unwrap_or(f64::NAN));
@@ -207,9 +205,9 @@ impl Delimited {
         let width = self.layout.width;
         for word in &parsed.words {
             let text = utf8(&word.text, word.line)?.trim();
-            if !cell::is_missing(text.as_bytes()) {
-                parsed.values[word.index] =
-                    self.columns[word.index % width].levels.get_or_insert_default().code(text, word.line);
+            let column = &mut self.columns[word.index % width];
+            if !column.is_missing(text.as_bytes()) {
+                parsed.values[word.index] = column.levels.get_or_insert_default().code(text, word.line);
             }
         }
         if !parsed.values.is_empty() {
@@ -265,6 +263,7 @@ impl Parser for Delimited {
         let finish = |(j, column): (usize, &mut ColumnState)| column.finish(j, matrix.column_mut(j));
         let columns = self.columns.iter_mut().enumerate().map(finish).collect();
         let notices = std::mem::take(&mut self.layout.notices);
-        Ok(Table { columns, notices, ..Table::new("", Numbers::Dense(matrix)) })
+        let decimal_comma = self.layout.notation.decimal == Decimal::Comma;
+        Ok(Table { columns, notices, decimal_comma, ..Table::new("", Numbers::Dense(matrix)) })
     }
 }

@@ -51,8 +51,14 @@ fn is_decimal_commas(rows: &[Row]) -> bool {
 /// The decimal sign that most cells use, leaving out cells such as `1,234`, where it might separate thousands.
 ///
 /// If only such cells have a sign, their columns tell what they can. No format of fractions writes both `970` and
-/// `1.970`, so that sign separates thousands. Apart from that, a doubtful comma is decimal only between semicolons.
-pub fn notation(rows: &[Row], delimiter: Delimiter, notices: &mut Vec<String>) -> Notation {
+/// `1.970`, so that sign separates thousands. Apart from that, a doubtful comma is decimal only between semicolons,
+/// or in a file that `expects_comma` and has semicolons or some whole numbers.
+pub fn notation(
+    rows: &[Row],
+    delimiter: Delimiter,
+    expects_comma: bool,
+    notices: &mut Vec<String>,
+) -> Notation {
     let cells = || rows.iter().flat_map(|row| row.cells.iter().enumerate());
     let shows = |cell: &[u8], decimal: Decimal| match decimal.parse(cell) {
         Some(_) => cell.contains(&decimal.sign()) && !cell::could_be_grouped(cell),
@@ -84,6 +90,12 @@ pub fn notation(rows: &[Row], delimiter: Delimiter, notices: &mut Vec<String>) -
     }
     let [with_comma, with_point] =
         [Decimal::Comma, Decimal::Point].map(|decimal| columns(&|cell| uses(cell, decimal)));
+    if expects_comma && (delimiter.0 == b';' || delimiter.0 != b',' && !whole.is_empty()) {
+        let remark = "read the points in numbers as separators of thousands, since the other file has decimal commas; \
+                      if they are decimal, add :decimal=point to the file's name";
+        notices.extend((!with_point.is_empty()).then(|| remark.to_owned()));
+        return Notation { decimal: Decimal::Comma, is_certain: true };
+    }
     let decimal = match delimiter.0 {
         // The doubtful cells are then no plain numbers, and are refused later.
         b';' if !with_point.is_disjoint(&whole) => Decimal::Comma,

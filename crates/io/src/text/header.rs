@@ -65,7 +65,13 @@ pub fn is_header(first: &Row, below: &[Row], decimal: Decimal, hint: &Hint) -> b
 }
 
 /// Whether a row under a header belongs to it, as units do: it has words and no number above the columns of numbers.
+///
+/// So does a dash under each name, unless dashes mark missing cells further down.
 pub fn continues_header(row: &Row, below: &[Row], decimal: Decimal) -> bool {
+    let dashes = |row: &Row| row.cells.iter().filter(|cell| cell[..] == b"-"[..]).count();
+    if dashes(row) > 1 && dashes(row) == row.filled() {
+        return !below.is_empty() && below.iter().all(|row| dashes(row) == 0);
+    }
     let column = |j: usize| {
         let others = below.iter().filter(|other| other.cells != row.cells);
         others.filter_map(move |other| other.cells.get(j)).filter(|cell| !cell::is_missing_number(cell))

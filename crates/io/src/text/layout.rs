@@ -1,5 +1,6 @@
 //! Works out, from the first lines of a delimited file, how it is laid out.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 
 use transom_core::{Error, Result};
@@ -7,7 +8,7 @@ use transom_core::{Error, Result};
 use super::dialect::{best_delimiter, notation};
 use super::fields::{Delimiter, Fields};
 use super::header;
-use super::sample::{Row, sample, usual_length};
+use super::sample::{Row, first_rows, sample, usual_length};
 use crate::amount::Notation;
 use crate::cell;
 use crate::fault::{at_line, no_rows, utf8};
@@ -49,7 +50,16 @@ impl Layout {
         let mut notices = Vec::new();
         let notation = match hint.decimal {
             Some(decimal) => Notation { decimal, is_certain: true },
-            None => notation(&rows, delimiter, &mut notices),
+            None => match notation(&rows, delimiter, hint.expects_comma, &mut Vec::new()) {
+                shown if shown.is_certain && !hint.expects_comma => shown,
+                // Later rows may settle what the first leave open.
+                _ => notation(
+                    &first_rows(head, delimiter, usize::MAX).0,
+                    delimiter,
+                    hint.expects_comma,
+                    &mut notices,
+                ),
+            },
         };
         let decimal = notation.decimal;
         let is_header = |at: usize| header::is_header(&rows[at], &rows[at + 1..], decimal, hint);
@@ -72,6 +82,7 @@ impl Layout {
             body += 1;
         }
         rows[first..body].iter().try_for_each(|row| names_in(row).map(|names| header_rows.push(names)))?;
+        let has_index = header_rows.len() > 1 && header_rows[0][0].is_empty();
         let (mut names, is_grouped) = match &header_rows[..] {
             [] => (None, false),
             [names] => (Some(with_names_from_above(names.clone(), &rows[..first])?), false),
@@ -103,7 +114,7 @@ impl Layout {
             ));
         }
         let body_start = match rows[..body].last() {
-            Some(last) if has_header => after_header(head, last.end, delimiter, is_grouped)?,
+            Some(last) if has_header => after_header(head, last.end, delimiter, is_grouped || has_index)?,
             Some(_) => top.start,
             None => after_header(head, 0, delimiter, false)?,
         };
@@ -112,11 +123,16 @@ impl Layout {
     }
 }
 
-/// Where the rows start: past a rule, and past the empty row that pandas puts under a header of groups.
+/// Where the rows start: past a rule, and past the empty row that pandas puts under a header of several rows.
 fn after_header(head: &[u8], end: usize, delimiter: Delimiter, is_grouped: bool) -> Result<usize> {
     let mut fields = Fields::new(&head[end..], 1, delimiter);
     let is_rule = cell::is_rule(fields.rest, 2);
-    let is_idle = is_rule || is_grouped && fields.clone().row()?.iter().skip(1).all(|cell| cell.is_empty());
+    let is_spacer = |row: &[Cow<[u8]>]| {
+        row.split_first().is_some_and(|(index, rest)| {
+            !cell::resembles_number(index) && rest.iter().all(|cell| cell.is_empty())
+        })
+    };
+    let is_idle = is_rule || is_grouped && is_spacer(&fields.clone().row()?);
     if is_idle {
         fields.row()?;
     }

@@ -48,8 +48,13 @@ impl Row<'_> {
 
 /// The first rows, and the error that ended them early, if one did.
 pub fn sample(head: &[u8], delimiter: Delimiter) -> (Vec<Row<'_>>, Option<Error>) {
+    first_rows(head, delimiter, SAMPLE_ROWS)
+}
+
+/// As [`sample`], for up to `most` rows.
+pub fn first_rows(head: &[u8], delimiter: Delimiter, most: usize) -> (Vec<Row<'_>>, Option<Error>) {
     let (mut fields, mut rows) = (Fields::new(head, 1, delimiter), Vec::new());
-    while !fields.rest.is_empty() && rows.len() < SAMPLE_ROWS {
+    while !fields.rest.is_empty() && rows.len() < most {
         let (line, start) = (fields.line, head.len() - fields.rest.len());
         let is_idle = cell::is_rule(fields.rest, 2) || cell::is_row_count(fields.rest);
         match fields.row() {

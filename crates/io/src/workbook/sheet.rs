@@ -64,6 +64,8 @@ impl Sheet {
     }
 
     /// Gives every one of some merged cells their value. A title, which starts at the left, stays in its column.
+    ///
+    /// A span ends before the next filled cell, since those that pandas writes to `.ods` reach too far.
     pub fn fill(&mut self, merged: &[Dimensions]) -> Result<()> {
         let room = limits::cells(&[self.rows().len(), self.columns.len()])?;
         self.cells.sort_by_key(|cell| cell.0);
@@ -72,8 +74,11 @@ impl Sheet {
         for &Dimensions { start, end } in merged {
             let Some(first) = find(start) else { continue };
             let right = if self.columns.first() == Some(&start.1) { start.1 } else { end.1.max(start.1) };
-            let places = (start.0..=end.0.min(last_row))
-                .flat_map(|row| self.columns.range(start.1..=right).map(move |&column| (row, column)));
+            let is_free = |place: (u32, u32)| place == start || find(place).is_none();
+            let columns =
+                || self.columns.range(start.1..=right).take_while(move |&&column| is_free((start.0, column)));
+            let rows = (start.0..=end.0.min(last_row)).take_while(|&row| is_free((row, start.1)));
+            let places = rows.flat_map(|row| columns().map(move |&column| (row, column)));
             added.extend(
                 places
                     .filter(|&place| find(place).is_none())

@@ -77,3 +77,33 @@ fn long_columns_of_measurements_are_still_recordings() {
     assert_eq!(read_in(&recordings, "*_0.csv", &Hint::target_of(&windows)).unwrap().numbers, windows.numbers);
     assert_eq!(read_in(&recordings, "*_0.csv:as=table", &Hint::source()).unwrap().numbers.nrows(), 4096);
 }
+
+#[test]
+fn parts_may_lack_an_ending_and_spell_truth_differently() {
+    let parts =
+        folder(&[("000_0", "x,label\n1,True\n2,False\n"), ("000_1", "x,label\n3,0\n"), ("_started_7", "")]);
+    for spec in ["", "000_?", "000_[01]"] {
+        assert_eq!(
+            column(&read_in(&parts, spec, &Hint::source()).unwrap(), 1),
+            ["True", "False", "False"],
+            "{spec}"
+        );
+    }
+    let cells = folder(&[("matrix.mtx", ""), ("barcodes.tsv", "")]);
+    assert_refused(read_in(&cells, "", &Hint::source()), "name the matrix.mtx");
+}
+
+#[test]
+fn long_files_of_independent_rows_are_a_table() {
+    let noise = transom_linalg::random::normal((1024, 6), &mut transom_linalg::random::rng(1, 0));
+    let rows = |cell: &dyn Fn(usize, usize) -> f64| {
+        let line = |i| (0..6).map(|j| cell(i, j).to_string()).collect::<Vec<_>>().join(",") + "\n";
+        let text = format!("a,b,c,d,e,f\n{}", (0..1024).map(line).collect::<String>());
+        read_in(&folder(&[("d1.csv", &text), ("d2.csv", &text)]), "d*.csv", &Hint::source())
+            .unwrap()
+            .numbers
+            .nrows()
+    };
+    assert_eq!(rows(&|i, j| noise[(i, j)]), 2048);
+    assert_eq!(rows(&|i, j| noise[(i, j)] + (1.6 * i as f64).sin()), 2);
+}

@@ -132,7 +132,7 @@ fn anndata_gives_its_matrix_and_what_is_known_of_the_rows() {
 #[test]
 fn a_sound_is_cut_into_windows_whatever_its_depth() {
     let instants = features().slice(s![.., ..2]).to_owned() / 16.0;
-    for name in ["whole.wav", "float.wav"] {
+    for name in ["whole.wav", "float.wav", "double.wav"] {
         let table = source(&format!("{name}:window=2")).unwrap();
         assert!(dense(&table).iter().eq(&instants) && table.numbers.nrows() == 2, "{name}");
         assert!(table.notices[0].ends_with("2 × 2 channels at 8000 Hz"));
@@ -228,4 +228,28 @@ fn svmlight_faults_give_their_line() {
     ] {
         assert_refused(read_bytes(format!("1 1:1\n{line}\n"), &Hint::source()), cause);
     }
+}
+
+#[test]
+fn a_sound_must_have_the_rate_of_the_source() {
+    let hint = Hint::target_of(&source("whole.wav:window=2").unwrap());
+    assert!(read_table(&fixture("double.wav:window=2"), &hint).is_ok());
+    let faster = Hint { rate: Some(16_000), ..hint };
+    assert_refused(read_table(&fixture("double.wav"), &faster), "at 8000 Hz, but the source at 16000 Hz");
+}
+
+#[test]
+fn pandas_own_spans_and_ranges_are_restored() {
+    let table = source("grouped.ods").unwrap();
+    assert_eq!(
+        [column(&table, 0), column(&table, 1)],
+        [["u", "u", "u", "v", "v", "w", "w"], ["n", "n", "s", "s", "s", "n", "n"]]
+    );
+    let table = source("ranged.parquet").unwrap();
+    assert_eq!(
+        (names(&table), column(&table, 2)),
+        (vec!["a", "seen", "id"], ["5", "7"].map(String::from).to_vec())
+    );
+    assert_eq!(table.columns[2].declared, transom_core::table::Declared::Annotation);
+    assert!(table.notices[0].contains("'seen' in UTC, not in Asia/Tokyo"));
 }

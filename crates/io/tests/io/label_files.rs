@@ -18,6 +18,7 @@ fn a_list_is_read_however_it_is_laid_out() {
         "cat\ncafé\ncat\nbird\n",
         "\u{feff}species\r\ncat\r\ncafé\r\ncat\r\nbird\r\n\r\n",
         "cat,café,cat,bird",
+        "id,label\np,cat\nq,café\nr,cat\ns,bird\n,\n,\n",
         ",0\n0,cat\n1,café\n2,cat\n3,bird\n",
         "\"x\"\n\"1\" \"cat\"\n\"2\" \"café\"\n\"3\" \"cat\"\n\"4\" \"bird\"\n",
         "batch;label\nA;cat\nA;café\nB;cat\nB;bird\n",
@@ -26,6 +27,11 @@ fn a_list_is_read_however_it_is_laid_out() {
     }
     assert_eq!(labels_of(&matrix, "B cell\nT cell\n\nB cell\n").unwrap(), ["B cell", "T cell", "", "B cell"]);
     assert_eq!(labels_of(&matrix, "1.1\n1.10\nNA\n1.1\n").unwrap(), ["1.1", "1.10", "", "1.1"]);
+    let saved = "1.000000000000000000e+00\n0.000000000000000000e+00\n".repeat(2);
+    assert_eq!(labels_of(&matrix, &saved).unwrap(), ["1", "0", "1", "0"]);
+    assert_refused(labels_of(&matrix, "0\n1\n0\n1\n0\n"), "give the file as FILE:0");
+    let named = with_file("0\n1\n0\n1\n0\n", |path| labelled(&matrix, &format!("{path}:0")));
+    assert_eq!(spelled(&named.unwrap().labels.unwrap()), ["1", "0", "1", "0"]);
     let slip = with_file("1\n2\n3\n4\n5\n", |table| labels_of(table, "cat\ncat\nCat\ncat\ncat\n"));
     assert_eq!(slip.unwrap(), ["cat"; 5]);
     for labels in

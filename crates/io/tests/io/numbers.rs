@@ -15,6 +15,8 @@ fn formatted_numbers_have_their_values() {
         (',', "1", &["12.5%", "0", "-3%", "NA"][..], &["0.125", "0", "-0.03", ""][..], Some("%")),
         (';', "1", &["12,5 %", "7 %"], &["0.125", "0.07"], Some("%")),
         (',', "1", &["$1,234.50", "-$5", "($20.00)", "$ -"], &["1234.5", "-5", "-20", "0"], Some("$")),
+        (',', "1", &["Rs. 1,234.50", "Rs. -5"], &["1234.5", "-5"], Some("Rs.")),
+        (';', "1", &["kr 1.234,50", "kr 12"], &["1234.5", "12"], Some("kr")),
         ('\t', "1", &["$1,234", "$2,001"], &["1234", "2001"], Some("$")),
         (';', "1", &["1.234,50 €", "12,00 €"], &["1234.5", "12"], Some("€")),
         (';', "1,5", &["970", "1.971", "1.234.567"], &["970", "1971", "1234567"], None),
@@ -82,6 +84,10 @@ fn every_spelling_of_a_date_is_one_moment() {
         "09-Feb-24",
         "9 February 2024",
         "Feb 9, 2024",
+        "Feb. 9, 2024",
+        "February 9th, 2024",
+        "9th of February, 2024",
+        "2024-Feb-09",
         "2024年2月9日",
     ] {
         assert_eq!(parse(text), Some(day), "{text}");
@@ -90,6 +96,16 @@ fn every_spelling_of_a_date_is_one_moment() {
         "2024-02-09T15:00:00Z",
         "2024-02-09 15:00:00.000 +01:00",
         "09/02/2024 3:00 PM",
+        "2024-02-09 3PM",
+        "2024-02-09 15",
+        "202402091500",
+        "20240209150000",
+        "2024:02:09 15:00:00",
+        "2024-02-09_15-00-00",
+        "2024-02-09 15:00:00,000",
+        "09.02.2024 15:00 Uhr",
+        "February 9, 2024 at 3:00 PM",
+        "Fri Feb 09 2024 15:00:00 GMT+0100 (Central European Standard Time)",
         "Fri, 09 Feb 2024 15:00:00 GMT",
         "Fri Feb  9 15:00:00 2024",
     ] {
@@ -113,4 +129,22 @@ fn the_order_of_day_and_month_can_be_given() {
     };
     assert_eq!(column(&read("day-first").unwrap(), 0), ["2024-02-01"]);
     assert_eq!(column(&read("month-first").unwrap(), 0), ["2024-01-02"]);
+}
+
+#[test]
+fn a_doubtful_point_is_settled_by_later_rows_or_by_the_source() {
+    let late = read(format!("a;b\n{}1.971;2,5\n", "1.971;2\n".repeat(300)));
+    assert_eq!((&column(&late, 0)[0][..], &late.notices[..]), ("1971", &[][..]));
+    let first = |text| column(&read_bytes(text, &Hint::target_of(&late)).unwrap(), 0);
+    assert_eq!(
+        [first("a;b\n1.971;2\n"), first("a;b\n1.971;2.5\n"), first("a,b\n1.971,2\n")],
+        [["1971"], ["1.971"], ["1.971"]]
+    );
+}
+
+#[test]
+fn na_is_a_value_where_the_source_has_it_or_the_column_is_only_copied() {
+    let hint = Hint { keep: vec!["note".into()], ..Hint::target_of(&source("awkward.parquet").unwrap()) };
+    let table = read_bytes("region,note,other\nNA,NA,NA\n,,u\nEU,v,v\n", &hint).unwrap();
+    assert_eq!(cells(&table), [["NA", "NA", ""], ["", "", "u"], ["EU", "v", "v"]]);
 }

@@ -76,3 +76,20 @@ fn samples_in_columns_are_not_read_as_rows_in_silence() {
     let hint = Hint::target_of(&read("g1,g2,label\n1,2,u\n"));
     assert_refused(read_bytes("gene,t1,t2\ng1,1,2\ng2,3,4\n", &hint), "names the source's features");
 }
+
+#[test]
+fn a_dash_under_each_name_is_a_rule_unless_dashes_mark_gaps() {
+    assert_eq!(column(&read("a,b\n-,-\n1,2\n3,4\n"), 0), ["1", "3"]);
+    assert_eq!(column(&read("a,b\n-,-\n1,-\n3,4\n"), 0), ["", "1", "3"]);
+}
+
+#[test]
+fn the_spacer_under_pandas_rows_of_names_is_no_sample() {
+    for (spacer, rows) in [(",,", 2), ("id,,", 2), ("0,,", 3)] {
+        assert_eq!(
+            read(format!(",a,b\n,mm,kg\n{spacer}\n1,1.5,2\n2,3.5,4\n")).numbers.nrows(),
+            rows,
+            "{spacer}"
+        );
+    }
+}

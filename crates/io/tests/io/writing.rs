@@ -65,6 +65,7 @@ fn formulas_get_an_apostrophe_and_numbers_do_not() {
 
 #[test]
 fn cells_are_quoted_where_needed() {
+    assert_eq!(csv_line(["+", "-", "-a"]), "+,-,'-a\n");
     assert_eq!(csv_line(["-1", "a, \"b\"", "=1+1"]), "-1,\"a, \"\"b\"\"\",'=1+1\n");
 }
 

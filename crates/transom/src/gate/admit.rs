@@ -40,7 +40,9 @@ pub fn admit(
     let source = Source::new(sources, domains, weights, &target, choices)?;
     let tables = [&source.table].into_iter().chain(&taught).chain([&target]);
     let mut notices: Vec<String> = tables.flat_map(|table| table.notices.clone()).collect();
-    let (mut schema, rows, mut supervision, means) = source.read(&target, choices, &mut notices)?;
+    let (mut schema, rows, mut supervision, means) = source
+        .read(&target, choices, &mut notices)
+        .map_err(|error| if_turned(error, &source.table, &target))?;
 
     let mut parts = vec![(Matching::of_source(&schema, &source.table), source.table, rows)];
     if let Some(table) = taught {
@@ -48,7 +50,8 @@ pub fn admit(
         let rows = teach(&table, &matching, &mut schema, &mut supervision, &mut notices)?;
         parts.push((matching, table, rows));
     }
-    let matching = Matching::new(&schema, &target, &choices.ignore, &mut notices)?;
+    let matching = Matching::new(&schema, &target, &choices.ignore, &mut notices)
+        .map_err(|error| if_turned(error, &parts[0].1, &target))?;
     let empty_rows = matching.empty_rows(&schema, &target);
     let rows = empty::without(0..target.numbers.nrows(), &empty_rows);
     if rows.is_empty() {
@@ -66,9 +69,23 @@ pub fn admit(
     Ok((Admitted { schema, stacked, supervision, empty_rows, notices }, truth))
 }
 
+/// Adds the likely cause to an error about two tables that agree in the names of their rows.
+fn if_turned(error: Error, source: &Table, target: &Table) -> Error {
+    let [own, other] = [source, target].map(|table| {
+        let firsts = cells::levels(table, 0).filter(|firsts| firsts.len() == table.numbers.nrows());
+        firsts.unwrap_or_default().iter().collect::<HashSet<_>>()
+    });
+    match error {
+        Error::Input(fault) if other.len() > 1 && other.is_subset(&own) => Error::input(format!(
+            "{fault}. Both files name the same rows, so if their samples are columns, give --transpose"
+        )),
+        error => error,
+    }
+}
+
 /// The labels of target rows. In svmlight, 0 stands for none unless it is one of the source's classes.
 fn labels_of(table: &Table, matching: &Matching, schema: &Schema) -> Option<Labels> {
-    let labels = matching.labels(table)?;
+    let labels = matching.labels(schema, table)?;
     if table.open_ended && schema.task() == Task::Classes && Lookup::new(schema.classes()).get("0").is_none()
     {
         return Some(Labels::from_text(
@@ -163,6 +180,17 @@ impl Source {
     ) -> Result<(Schema, Vec<usize>, Supervision, Vec<Means>)> {
         let Self { table, ignored, .. } = self;
         let (column, labels) = label::find(table, target, choices, ignored, notices)?;
+        let photos = (table.samples == Samples::Photos).then_some(Task::Classes);
+        let nominal = column
+            .and_then(|column| table.columns.get(column))
+            .filter(|own| own.declared == Declared::Category);
+        let amounts = cells::amounts(&labels, table, column);
+        let task = choices
+            .task
+            .or(photos)
+            .or(nominal.map(|_| Task::Classes))
+            .unwrap_or_else(|| response::evident_task(&amounts));
+        let labels = if task == Task::Values { amounts } else { labels };
         let mut rows = labelled_rows(table, &labels, notices);
         let fields = Survey { source: table, target, rows: &rows }.fields(column, ignored, notices);
         if let Ok(fields) = &fields {
@@ -174,15 +202,6 @@ impl Source {
         let weights = weights.transpose().map_err(|error| error.at(&table.origin))?;
         notices.extend(left_out(table, before - rows.len(), "a weight of 0"));
 
-        let photos = (table.samples == Samples::Photos).then_some(Task::Classes);
-        let nominal = column
-            .and_then(|column| table.columns.get(column))
-            .filter(|own| own.declared == Declared::Category);
-        let task = choices
-            .task
-            .or(photos)
-            .or(nominal.map(|_| Task::Classes))
-            .unwrap_or_else(|| response::evident_task(&labels));
         let place =
             column.map_or(String::new(), |column| format!(" in column {}", cells::title(table, column)));
         let (response, classes) = response::read(&labels, &rows, task, choices.task.is_some())
@@ -193,7 +212,7 @@ impl Source {
             Survey { source: table, target, rows: &rows }.complete(&mut fields, &response, &classes, notices);
         let shift = if table.open_ended { bases::settle_width(&mut fields, table, target) } else { 0 };
         let mut schema = Schema::new(fields, task, classes, table);
-        schema.target_shift = shift;
+        (schema.target_shift, schema.decimal_comma) = (shift, target.decimal_comma);
         schema.unlabelled = (0..labels.codes.len()).filter(|row| rows.binary_search(row).is_err()).collect();
         if schema.features() == 0 {
             return Err(Error::input("no column is left to be a feature").at(&table.origin));
@@ -243,7 +262,7 @@ fn teach(
     supervision: &mut Supervision,
     notices: &mut Vec<String>,
 ) -> Result<Vec<usize>> {
-    let mut labels = matching.labels(table).unwrap_or_default();
+    let mut labels = matching.labels(schema, table).unwrap_or_default();
     let (rows, known) = (labelled_rows(table, &labels, notices), schema.classes.len());
     let rows = with_features(table, rows, &matching.empty_rows(schema, table), notices);
     if rows.is_empty() {

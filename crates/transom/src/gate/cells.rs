@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use transom_core::table::{Labels, Samples, Table};
 use transom_core::{Error, Result, did_you_mean};
-use transom_io::Amounts;
-pub use transom_io::{column_labels as labels, column_values as values};
+use transom_io::{Amounts, Decimal};
+pub use transom_io::{column_labels as labels, column_values as values, truth};
 
 pub fn has_header(table: &Table) -> bool {
     name(table, 0).is_some()
@@ -80,6 +80,21 @@ pub fn column(table: &Table, name: &str) -> Result<Labels> {
     find(table, name).map(|column| labels(table, column)).ok_or_else(|| no_such_column(table, name))
 }
 
+/// The labels with numbers such as `12,5` or `$1,200` spelled plainly. `column` is where the table has them, if anywhere.
+pub fn amounts(labels: &Labels, table: &Table, column: Option<usize>) -> Labels {
+    // The reader has seen the rest of the file, and so knows best what `1.970` is.
+    if let Some(column) = column.filter(|&column| levels(table, column).is_none()) {
+        return Labels::from_numbers(values(table, column));
+    }
+    let is_plain = labels.names.iter().all(|name| name.parse::<f64>().is_ok());
+    match (!is_plain).then(|| transom_io::numbers_in(&labels.names, false)).flatten() {
+        Some(Amounts { values, .. }) => {
+            Labels::from_numbers(labels.codes.iter().map(|code| code.map_or(f64::NAN, |code| values[code])))
+        }
+        None => labels.clone(),
+    }
+}
+
 /// Refuses photos where the source has none, and the reverse. Windows may come as plain rows.
 pub fn require_samples(table: &Table, source: Samples) -> Result<()> {
     match [table.samples, source].map(|samples| samples == Samples::Photos) {
@@ -96,15 +111,6 @@ pub fn is_empty(table: &Table, column: usize) -> bool {
 /// Whether text such as `NA` or `-` stands for no value.
 pub fn is_marker(text: &str) -> bool {
     transom_io::is_missing_number(text.as_bytes())
-}
-
-/// What a cell says if it is taken for a truth value.
-pub fn truth(text: &str) -> Option<bool> {
-    match Labels::loose_key(text).as_str() {
-        "1" | "true" | "yes" | "t" | "y" => Some(true),
-        "0" | "false" | "no" | "f" | "n" => Some(false),
-        _ => None,
-    }
 }
 
 /// 1 and 0, if the cells are `True` and `False`, perhaps among those digits. `yes` and `no` stay words.
@@ -149,12 +155,20 @@ impl Lookup {
         Self {
             strict: places().map(|(index, name)| (Labels::strict_key(name), index)).collect(),
             exact: keyed(Labels::key),
-            folded: keyed(Labels::loose_key),
+            folded: keyed(Self::folded),
             truths: places()
                 .map(|(index, name)| Some((truth(name)?, index)))
                 .collect::<Option<_>>()
                 .unwrap_or_default(),
         }
+    }
+
+    /// Equal across case, and across decimal signs where those leave no doubt.
+    fn folded(name: &str) -> String {
+        let number = Decimal::Comma
+            .parse(name.as_bytes())
+            .filter(|_| name.contains(',') && !transom_io::could_be_grouped(name.as_bytes()));
+        number.map_or_else(|| Labels::loose_key(name), |number| number.to_string())
     }
 
     /// Each row's index into `classes`, to which the labels that it lacks are added.
@@ -174,7 +188,7 @@ impl Lookup {
     pub fn get(&self, name: &str) -> Option<usize> {
         let key = Labels::strict_key(name);
         (self.strict.get(&key).or_else(|| self.exact.get(&key.0)))
-            .or_else(|| self.folded.get(&Labels::loose_key(name)))
+            .or_else(|| self.folded.get(&Self::folded(name)))
             .or_else(|| self.truths.get(&truth(name)?))
             .copied()
     }

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, VecDeque};
 
 use transom_core::table::{Declared, Labels, Table};
-use transom_core::{Error, Result};
+use transom_core::{Error, Result, Samples, Task};
 
 use super::schema::{Field, Role, Schema};
 use super::{bases, cells, empty, label, survey};
@@ -25,7 +25,7 @@ impl Schema {
 
     /// The labels in a table of new rows, if it has a place for them.
     pub fn labels_in(&self, table: &Table) -> Result<Option<Labels>> {
-        Ok(Matching::new(self, table, &[], &mut Vec::new())?.labels(table))
+        Ok(Matching::new(self, table, &[], &mut Vec::new())?.labels(self, table))
     }
 }
 
@@ -55,10 +55,11 @@ impl Matching {
     }
 
     /// The table's labels, if it has a place for them.
-    pub fn labels(&self, table: &Table) -> Option<Labels> {
+    pub fn labels(&self, schema: &Schema, table: &Table) -> Option<Labels> {
         // Labels beside named columns come from a file that the user has given for them.
         let column = self.label.filter(|_| table.labels.is_none() || table.columns.is_empty());
-        column.map(|column| cells::labels(table, column)).or_else(|| table.labels.clone())
+        let labels = column.map(|column| cells::labels(table, column)).or_else(|| table.labels.clone())?;
+        Some(if schema.task() == Task::Values { cells::amounts(&labels, table, column) } else { labels })
     }
 
     pub fn empty_rows(&self, schema: &Schema, table: &Table) -> Vec<usize> {
@@ -170,7 +171,16 @@ impl Matching {
             // Only this side has names, and they tell what is no feature.
             label = columns.iter().copied().find(|&column| label::has_usual_name(table, column));
             columns.retain(|&column| Some(column) != label && !is_ignored(table, column, ignored));
-            if columns.len() > features && survey::is_index(table, columns[0]) {
+            let are_numbers = count(|role| matches!(role, Role::Number(_))) == features;
+            let names_rows = |column| {
+                let names = cells::levels(table, column)
+                    .filter(|names| transom_io::numbers_in(names, true).is_none());
+                are_numbers
+                    && column == 0
+                    && all == features
+                    && names.is_some_and(|names| names.len() == table.numbers.nrows())
+            };
+            if columns.len() > features && (survey::is_index(table, columns[0]) || names_rows(columns[0])) {
                 notice(format!(
                     "left out as an index or id: column {}",
                     cells::title(table, columns.remove(0))
@@ -191,8 +201,14 @@ impl Matching {
                 } else {
                     String::new()
                 };
+                let remedy = match schema.samples() {
+                    Samples::Windows { .. } if !table.columns.is_empty() => {
+                        "; the source was cut into windows, so add :window=N here, or :as=table there if its rows are samples"
+                    }
+                    _ => "",
+                };
                 return Err(Error::input(format!(
-                    "it has {}, but the source has {}{whole}",
+                    "it has {}, but the source has {}{whole}{remedy}",
                     cells::counted(width, "column"),
                     cells::counted(features, "feature")
                 )));

@@ -18,6 +18,12 @@ pub struct Schema {
     /// For photos: the share of the shorter side that the model sees. Models without it were fitted at ImageNet's.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     crop: Option<f64>,
+    /// For sounds: the instants a second.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    rate: Option<u32>,
+    /// The target had decimal commas, so new rows have them unless they show otherwise.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) decimal_comma: bool,
     pub(super) classes: Vec<String>,
     /// The source's format does not state its width, so later tables may have further columns.
     pub(super) open_ended: bool,
@@ -92,12 +98,14 @@ impl Role {
 
 impl Schema {
     pub(super) fn new(fields: Vec<Field>, task: Task, classes: Vec<String>, source: &Table) -> Self {
-        let Table { samples, crop, open_ended, .. } = *source;
+        let Table { samples, crop, rate, open_ended, .. } = *source;
         Self {
             fields,
             task,
             samples,
             crop,
+            rate,
+            decimal_comma: false,
             classes,
             open_ended,
             unlabelled: Vec::new(),
@@ -197,13 +205,22 @@ impl Schema {
             Role::Label => self.classes.iter().any(|class| class.parse::<f64>().is_err()),
             Role::Number(_) | Role::Unused => false,
         };
-        let known = |field: &Field| KnownColumn { name: field.name.clone(), text: is_text(&field.role) };
+        let known = |field: &Field| {
+            let values = match &field.role {
+                Role::Category { levels, .. } | Role::Means { levels, .. } => &levels[..],
+                Role::Label => &self.classes[..],
+                _ => &[],
+            };
+            KnownColumn::new(field.name.clone(), is_text(&field.role), values)
+        };
         let features = self.fields.iter().filter(|field| field.role.features() > 0).count();
         Hint {
             domain: Some(domain),
             features: Some(features),
             columns: self.fields.iter().map(known).collect(),
             crop: self.crop.or(Some(photo::IMAGENET_CROP)),
+            rate: self.rate,
+            expects_comma: self.decimal_comma,
             ..Hint::default()
         }
     }

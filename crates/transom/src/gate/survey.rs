@@ -186,9 +186,10 @@ impl Survey<'_> {
     fn text_fate(&self, column: usize, levels: &[String], unit: &mut Option<String>) -> Result<Fate> {
         let (own, declared) = (self.cells(column), self.source.columns[column].declared);
         let is_nominal = declared == Declared::Category && own.names.len() > 2;
-        if let Some(amounts) =
-            numbers_in(&own.names, false).or_else(|| cells::truth_values(&own.names)).filter(|_| !is_nominal)
-        {
+        let amounts = numbers_in(&own.names, false).or_else(|| cells::truth_values(&own.names));
+        let is_nominal = is_nominal
+            || amounts.as_ref().is_some_and(|amounts| self.are_long_codes(column, &amounts.values));
+        if let Some(amounts) = amounts.filter(|_| !is_nominal) {
             *unit = amounts.unit;
             let median = median(own.codes.iter().flatten().map(|&code| amounts.values[code]).collect());
             return Ok(self.number_fate(column, median.unwrap_or(0.0)));
@@ -225,6 +226,16 @@ impl Survey<'_> {
         }
         let recurring = counts.iter().filter(|&&count| count > 1).sum::<usize>() as f64 / filled as f64;
         Ok(self.varied_fate(column, &own, recurring))
+    }
+
+    /// Whether the distinct `values` are a few whole numbers that are too long for floats to tell apart.
+    fn are_long_codes(&self, column: usize, values: &[f64]) -> bool {
+        let is_lost = |(at, value): (usize, &f64)| {
+            value.abs() >= (1u64 << f64::MANTISSA_DIGITS) as f64
+                && values[..at].contains(value)
+                && !times::counts_time(cells::name(self.source, column), *value)
+        };
+        values.len() <= MAX_LEVELS && values.iter().enumerate().any(is_lost)
     }
 
     /// For text with many values, of which `recurring` is the share of cells that are not alone with theirs.

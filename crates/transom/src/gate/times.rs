@@ -97,9 +97,9 @@ pub fn counts_time(name: Option<&str>, number: f64) -> bool {
         || UNIX_SECONDS.contains(&from_serial(number)) && has(&["date", "datum"])
 }
 
-/// Whether numbers such as this one may be dates like `20240229`.
+/// Whether numbers such as this one may be dates like `20240229`, perhaps with minutes or seconds after them.
 pub fn may_be_compact(number: f64) -> bool {
-    (1.9e7..2.2e7).contains(&number)
+    [1.0, 1e4, 1e6].iter().any(|unit| (1.9e7..2.2e7).contains(&(number / unit)))
 }
 
 /// A column's distinct cells as dates.

@@ -9,7 +9,8 @@ use super::response::numbers;
 /// The numbers in a column. A missing cell is NaN.
 pub fn in_column(source: &Table, column: usize) -> Result<Vec<f64>> {
     let place = || format!("{}: the weights in column {}", source.origin, cells::title(source, column));
-    numbers(&cells::labels(source, column)).map_err(|error| error.at(place()))
+    numbers(&cells::amounts(&cells::labels(source, column), source, Some(column)))
+        .map_err(|error| error.at(place()))
 }
 
 /// Of the listed `rows`, keeps those that weigh something, and returns their weights with a mean of 1.
