@@ -2,6 +2,7 @@
 //!
 //! Those that use `each_method` cover every shallow method in the list.
 
+mod any_rules;
 mod assessment;
 mod browser;
 mod columns;

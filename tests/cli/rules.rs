@@ -9,11 +9,11 @@ fn numbers(value: &Value) -> Vec<f64> {
     value.as_array().unwrap().iter().map(|number| number.as_f64().unwrap()).collect()
 }
 
-fn items<'a>(value: &'a Value, field: &str) -> &'a [Value] {
+pub fn items<'a>(value: &'a Value, field: &str) -> &'a [Value] {
     value[field].as_array().unwrap()
 }
 
-fn json(folder: &Folder, arguments: &str) -> Value {
+pub fn json(folder: &Folder, arguments: &str) -> Value {
     serde_json::from_str(&folder.run(&format!("rules m --json {arguments}")).ok().stdout).unwrap()
 }
 
@@ -78,8 +78,8 @@ fn preprocess(x: Vec<f64>, stage: &Value, domain: &str) -> Vec<f64> {
     }
 }
 
-/// The model's output, by the formulas in docs/rules.md.
-fn recompute(base: &Value, cells: &[String], domain: &str) -> Vec<f64> {
+/// A row's preprocessed features, and the strength of each rule.
+fn strengths(base: &Value, cells: &[String], domain: &str) -> (Vec<f64>, Vec<f64>) {
     let x =
         items(base, "preprocess").iter().fold(encode(base, cells), |x, stage| preprocess(x, stage, domain));
     let power = if base["conjunction"] == "geometric" { 1.0 / x.len() as f64 } else { 1.0 };
@@ -90,10 +90,16 @@ fn recompute(base: &Value, cells: &[String], domain: &str) -> Vec<f64> {
             .product::<f64>()
             .powf(power)
     };
+    let strengths = divided(items(base, "rules").iter().map(strength).collect(), |all| all.iter().sum());
+    (x, strengths)
+}
+
+/// The model's output, by the formulas in docs/fimr-rules.md.
+fn recompute(base: &Value, cells: &[String], domain: &str) -> Vec<f64> {
+    let (x, strengths) = strengths(base, cells, domain);
     let output = |rule| {
         combination([1.0].iter().chain(&x).copied().zip(items(rule, "consequent").iter().map(numbers)))
     };
-    let strengths = divided(items(base, "rules").iter().map(strength).collect(), |all| all.iter().sum());
     let outputs = strengths.into_iter().zip(items(base, "rules").iter().map(output));
     let z = combination(outputs.chain([(-1.0, numbers(&base["offset"]))]));
     if base["unit"] == true { divided(z, length) } else { z }
@@ -253,7 +259,61 @@ fn a_category_is_named_by_its_level() {
     folder.fit("fimr", "--set rules=2 --preprocess none --save m");
     let listing = folder.run("rules m").ok().stdout;
     let hot = rule_of(&listing, "hot");
-    assert!(hot.contains("oven is on") != hot.contains("oven is not off"), "{hot}");
+    assert!(hot.contains("oven is on ") && !hot.contains("off"), "{hot}");
+}
+
+#[test]
+fn a_yes_no_column_reads_as_yes_or_no_with_its_true_share() {
+    // One row in 20 goes against its regime.
+    let sheet = |seed| {
+        regimes(8, seed, |row| 2 * (row % 2))
+            .with(0, "married", |row| u8::from((row % 2 == 0) != (row % 40 < 2)))
+    };
+    let folder = Folder::with(&sheet(1), &sheet(2));
+    folder.fit("fimr", "--set rules=2 --set fuzzifier=1.3 --save m");
+    let listing = folder.run("rules m --svg plots").ok().stdout;
+    let base = json(&folder, "");
+    let cells = Vec::from_iter([1, 2].into_iter().flat_map(|seed| sheet(seed).column("married")));
+    let strongest = |file: &'static str| {
+        let (base, sheet) = (&base, Sheet::parse(&folder.text(&format!("{file}.csv"))));
+        Vec::from_iter(sheet.0[1..].iter().map(|cells| strengths(base, cells, file).1[0] > 0.5))
+    };
+    let under_first = [strongest("source"), strongest("target")].concat();
+    for (rule, text) in listing.split("\n\n").take(2).enumerate() {
+        let (cell, words) =
+            if text.contains("Main classes: hot") { ("1", "married is yes") } else { ("0", "married is no") };
+        let own = Vec::from_iter(cells.iter().zip(&under_first).filter(|(_, first)| **first == (rule == 0)));
+        let share = 100.0 * own.iter().filter(|(own, _)| *own == cell).count() as f64 / own.len() as f64;
+        assert!(
+            text.contains(words) && text.contains(&format!("in {share:.1}% of its rows")),
+            "{share} in {text}"
+        );
+    }
+    assert!(
+        listing.contains("The rules are fuzzy") && folder.path("plots/how-often-married-is-yes.svg").exists()
+    );
+    assert!(!folder.path("plots/membership-in-married.svg").exists());
+}
+
+#[test]
+fn rules_say_what_they_predict_and_a_level_of_one_row_is_no_main_term() {
+    let sheet = |seed| {
+        regimes(8, seed, |row| row % 3)
+            .with(0, "country", |row| if row < 9 { format!("rare{row}") } else { "home".into() })
+    };
+    let folder = Folder::with(&sheet(1), &sheet(2));
+    let predicted = folder.fit("fimr", "--set rules=3 --save m").labels();
+    let listing = folder.run("rules m").ok().stdout;
+    assert!(
+        rule_of(&listing, "pressed").contains("THEN pressed: predicted for ") && !listing.contains("rare"),
+        "{listing}"
+    );
+    assert!(rule_of(&listing, "pressed").contains("the more so if pressure is higher"), "{listing}");
+    for rule in items(&json(&folder, ""), "rules") {
+        let predicts = &rule["predicts"];
+        let share = predicted.iter().filter(|label| predicts["class"] == **label).count() as f64 / 600.0;
+        assert_close(&[predicts["overall_rate"].as_f64().unwrap()], &[share]);
+    }
 }
 
 #[test]
@@ -263,5 +323,5 @@ fn a_stored_model_has_its_rules_and_others_say_that_they_have_none() {
     assert!(folder.run("rules m").ok().stdout.starts_with("Rule 1: "));
     folder.run("rules m --row 1").refused(&["--explain"]);
     folder.fit("jda", "--save m");
-    folder.run("rules m").refused(&["jda", "--method fimr"]);
+    folder.run("rules m").refused(&["jda", "--data FILE", "--method fimr"]);
 }

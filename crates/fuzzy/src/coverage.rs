@@ -1,12 +1,12 @@
 //! What the rules cover, kept with a model so that they can be read without the data.
 
-use ndarray::{Array2, ArrayView1};
+use ndarray::{Array2, ArrayView1, s};
 use serde::{Deserialize, Serialize};
-use transom_core::Domains;
+use transom_core::{Domain, Domains, Fitted};
 use transom_linalg::random::{self, Rng};
 use transom_linalg::{Matrix, View, rows};
 
-use crate::Antecedents;
+use crate::{Antecedents, Profile};
 
 /// The most rows of a domain that are counted.
 const COUNTED_ROWS: usize = 5000;
@@ -26,6 +26,9 @@ pub struct Coverage {
     pub sampled: bool,
     /// Of the features that set the rules apart most.
     pub histograms: Vec<Histogram>,
+    /// Version 1 of the model file has none.
+    #[serde(default)]
+    pub profile: Option<Profile>,
 }
 
 /// Each domain's rows in equal bins of a preprocessed feature, from `low` to `high`.
@@ -39,24 +42,31 @@ pub struct Histogram {
 }
 
 impl Coverage {
-    pub fn measure(rules: &Antecedents, domains: &Domains, rng: &mut Rng) -> Self {
+    pub fn measure(rules: &Antecedents, domains: &Domains, model: &dyn Fitted, rng: &mut Rng) -> Self {
         let mut sample = |domain: View| {
             let picked = random::sample(domain.nrows(), COUNTED_ROWS, rng);
             (rows::select(domain, &picked), picked)
         };
         let ((source, picked), (target, _)) = (sample(domains.labelled()), sample(domains.target()));
-        let strongest = |sample: &Matrix| rows::argmax(rules.firing(sample.view()).view()).into_iter();
+        let strongest = |sample: &Matrix| rows::argmax(rules.firing(sample.view()).view());
+        let (of_source, of_target) = (strongest(&source), strongest(&target));
+        let answers = match domains.classes() {
+            0 => model.outputs(target.view(), Domain::Target).slice_move(s![.., ..1]),
+            classes => rows::one_hot(&model.classes(target.view(), Domain::Target), classes),
+        };
+        let samples = [(source.view(), &of_source[..]), (target.view(), &of_target[..])];
         let histogram = |feature| Histogram::new(feature, source.column(feature), target.column(feature));
         let mut coverage = Self {
             source: Array2::zeros((rules.rules(), domains.classes().max(1))),
             target: vec![0; rules.rules()],
             sampled: source.nrows() + target.nrows() < domains.shape().rows(),
             histograms: telling_features(rules).into_iter().map(histogram).collect(),
+            profile: Some(Profile::measure(rules.rules(), samples, answers.view())),
         };
-        strongest(&source).zip(picked).for_each(|(rule, row)| {
+        of_source.into_iter().zip(picked).for_each(|(rule, row)| {
             coverage.source[[rule, domains.labels().get(row).copied().unwrap_or(0)]] += 1
         });
-        strongest(&target).for_each(|rule| coverage.target[rule] += 1);
+        of_target.into_iter().for_each(|rule| coverage.target[rule] += 1);
         coverage
     }
 
@@ -68,6 +78,7 @@ impl Coverage {
         self.source.dim() == (rules.rules(), classes.max(1))
             && self.target.len() == rules.rules()
             && self.histograms.iter().all(sound)
+            && self.profile.as_ref().is_none_or(|own| own.fits(rules.centers.dim(), classes.max(1)))
     }
 }
 
@@ -86,7 +97,7 @@ fn telling_features(rules: &Antecedents) -> Vec<usize> {
 }
 
 impl Histogram {
-    fn new(feature: usize, source: ArrayView1<f64>, target: ArrayView1<f64>) -> Self {
+    pub fn new(feature: usize, source: ArrayView1<f64>, target: ArrayView1<f64>) -> Self {
         let mut values: Vec<f64> = source.iter().chain(&target).copied().collect();
         let (last, trimmed) = (values.len() - 1, values.len() / TRIMMED);
         let mut ends =

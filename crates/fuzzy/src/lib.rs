@@ -4,8 +4,10 @@ mod antecedents;
 mod cmeans;
 mod conditions;
 mod coverage;
+mod profile;
 
 pub use antecedents::{Antecedents, Conjunction};
 pub use cmeans::{Partition, safe_fuzzifier};
 pub use conditions::{Condition, Term};
 pub use coverage::{Coverage, Histogram};
+pub use profile::{Profile, favoured};

@@ -4,6 +4,7 @@
 
 mod model;
 mod report;
+mod rules;
 mod sweep;
 mod table;
 mod work;
@@ -21,9 +22,9 @@ mod _engine {
     #[pymodule_export]
     use crate::model::Model;
     #[pymodule_export]
-    use crate::report::{
-        assessment_report, experiment_report, fit_report, resemblance_report, row_report, rules_report, write,
-    };
+    use crate::report::{assessment_report, experiment_report, fit_report, resemblance_report, write};
+    #[pymodule_export]
+    use crate::rules::{row_report, rules_report};
     #[pymodule_export]
     use crate::sweep::{Plan, Store, data_folder};
     #[pymodule_export]

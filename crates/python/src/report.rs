@@ -1,4 +1,4 @@
-//! Rules, explanations and reports.
+//! Reports.
 
 use std::path::PathBuf;
 
@@ -7,33 +7,14 @@ use serde_json::json;
 use transom::{Error, Options};
 use transom_lab::table::{Format, render};
 use transom_lab::{Results, Summary};
-use transom_report::{Rules, assessment, experiment_page, fit_page, resemblance, rules_page, summary};
+use transom_report::{assessment, experiment_page, fit_page, resemblance, summary};
 
 use crate::model::{Model, Request};
 use crate::table::{Labels, Table, Training};
 use crate::work::{self, raise};
 
 /// Text, JSON, and a page if there is one.
-type Report = (String, String, Option<String>);
-
-#[pyfunction]
-pub fn rules_report(py: Python, model: &Model) -> PyResult<Report> {
-    let model = model.0.clone();
-    work::run(py, None, 0, move |_| {
-        let rules = Rules::of(&model)?;
-        Ok((rules.text(), rules.json().to_string(), Some(rules_page(&rules).html())))
-    })
-}
-
-/// Explains the row of that number, from 1.
-#[pyfunction]
-pub fn row_report(py: Python, model: &Model, rows: Table, row: usize) -> PyResult<Report> {
-    let (model, rows) = (model.0.clone(), rows.copy()?);
-    work::run(py, None, 0, move |context| {
-        let explanation = Rules::of(&model)?.explain(&rows, row, context)?;
-        Ok((explanation.text(), explanation.json().to_string(), None))
-    })
-}
+pub type Report = (String, String, Option<String>);
 
 #[pyfunction]
 pub fn assessment_report(model: &Model) -> Option<Report> {

@@ -183,16 +183,25 @@ class Base(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         model, rows = self._fitted(), table(as_rows(X, "X"), "X")
         return Report._from_engine(_engine.resemblance_report(model, rows, thread_count(self.n_jobs)))
 
-    def rule_base(self) -> Report:
-        """The rules of a FIMR model: in words, as the data of `transom rules --json`, and as a page."""
-        return Report._from_engine(_engine.rules_report(self._fitted()))
+    def rule_base(self, X: Rows | None = None) -> Report:
+        """A few fuzzy rules that give the model's predictions for `X`: in words, as data, and as a page.
 
-    def explain(self, X: Rows, row: int = 0) -> Report:
-        """How a FIMR model's rules led to the prediction for `X[row]`. Its text counts rows from 1."""
+        Without `X` they are a FIMR model's own. The data is that of `transom rules --json`.
+        """
+        model, rows = self._fitted(), None if X is None else table(as_rows(X, "X"), "X")
+        return Report._from_engine(_engine.rules_report(model, rows, thread_count(self.n_jobs)))
+
+    def explain(self, X: Rows, row: int = 0, *, reference: Rows | None = None) -> Report:
+        """Which features pushed `X[row]` to its prediction, against the rows of `reference` or else of `X`.
+
+        Its text counts rows from 1.
+        """
         model, rows = self._fitted(), as_rows(X, "X")
         if not -rows.shape[0] <= row < rows.shape[0]:
             raise ValueError(f"X: there is no row {row} among its {rows.shape[0]}")
-        return Report._from_engine(_engine.row_report(model, table(rows, "X"), row % rows.shape[0] + 1))
+        others = None if reference is None else table(as_rows(reference, "reference"), "reference")
+        number, threads = row % rows.shape[0] + 1, thread_count(self.n_jobs)
+        return Report._from_engine(_engine.row_report(model, table(rows, "X"), number, others, threads))
 
     def report(
         self, X: Rows, y: ArrayLike, *, X_target: Rows, y_target: ArrayLike | None = None, **extras: Unpack[Extras]

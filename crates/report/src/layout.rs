@@ -62,6 +62,28 @@ pub(crate) fn number_to(value: f64, resolution: f64) -> String {
     if digits < 0.0 { "0".to_owned() } else { number(value, (digits as usize).clamp(1, 15)) }
 }
 
+/// A number of the user's data, whole and with its unit. Percentages are held as fractions.
+pub(crate) fn amount(value: f64, unit: Option<&str>) -> String {
+    let whole = |value: f64| {
+        let near =
+            |text: &String| text.parse().is_ok_and(|own: f64| (own - value).abs() <= 1e-9 * value.abs());
+        (1..=10).map(|digits| number(value, digits)).find(near).unwrap_or_else(|| number(value, 10))
+    };
+    match unit {
+        Some("%") => format!("{}%", whole(100.0 * value)),
+        Some(unit) => format!("{} {unit}", whole(value)),
+        None => whole(value),
+    }
+}
+
+/// Such as `a, b or c`.
+pub(crate) fn listed(items: &[&str], conjunction: &str) -> String {
+    match items {
+        [first @ .., last] if !first.is_empty() => format!("{} {conjunction} {last}", first.join(", ")),
+        _ => items.concat(),
+    }
+}
+
 /// The indices of `names` in the order in which a reader looks for them: numbers by size, and then text.
 pub fn reading_order(names: &[String]) -> Vec<usize> {
     let number = |index: usize| names[index].parse().unwrap_or(f64::INFINITY);

@@ -41,7 +41,7 @@ pub use gate::{ColumnChoices, Cycle, Field, Role, Schema, Training, column};
 pub use learner::{Classifier, FitError, Learner, Regressor, ValueLearner};
 pub use matrices::{Rows, ToNalgebra, table};
 pub use methods::{baseline, declaration, default_method, is_deep, method, methods};
-pub use model::{Coverage, Decision, Feed, Model, Predictions, Suggester};
+pub use model::{Coverage, Decision, Encoded, Feed, Model, Predictions, Suggester};
 pub use pipeline::{Prepared, Problem, admit};
 pub use scores::{Scores, Truth};
 pub use threads::thread_pool;

@@ -2,67 +2,75 @@
 
 use std::path::PathBuf;
 
+use serde_json::Value;
 use transom::{Domain, Error, Model, Result};
-use transom_io::read_chunks;
-use transom_report::{Explanation, Rules, rules_page};
+use transom_io::read_table;
+use transom_report::{Attribution, Page, Rules, Surrogate, rules_page, surrogate_page};
 
 use crate::console::Console;
+use crate::inputs::LayoutArgs;
 use crate::pages::PageArgs;
 
 const EXAMPLES: &str = "\
 Examples:
-  transom adapt --source labelled.csv --target shifted.csv --method fimr --save rules.model
-  transom rules rules.model --report rules.html
-  transom rules rules.model --explain shifted.csv --row 12";
+  transom adapt --source labelled.csv --target shifted.csv --save shifted.model
+  transom rules shifted.model --data shifted.csv --report rules.html
+  transom rules shifted.model --explain shifted.csv --row 12";
 
-/// Print a fimr model's rules in words, or explain one prediction
+/// Print a model as a few rules in words, or explain one prediction
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// A file from `transom adapt --method fimr --save`
+    /// A file from `transom adapt --save`
     model: PathBuf,
-    /// Explain a row of this file: the rules that fired, their contributions, and the deciding source row
+    /// Find rules that give the model's predictions for the rows of this file. Without it, a fimr model's own are printed
+    #[arg(long, value_name = "FILE")]
+    data: Option<String>,
+    /// Say which features pushed a row of this file to its answer, against the rows of this file or of --data
     #[arg(long, value_name = "FILE", requires = "row")]
     explain: Option<String>,
     /// The row to explain. The first row under the header is 1
     #[arg(long, value_name = "N", requires = "explain")]
     row: Option<usize>,
-    /// Print the complete rule base, or the complete explanation, as JSON
+    /// Print the complete rules, or the complete explanation, as JSON
     #[arg(long)]
     json: bool,
     #[command(flatten)]
     page: PageArgs,
+    #[command(flatten)]
+    layout: LayoutArgs,
 }
 
 pub fn run(args: Args, console: &Console) -> Result<()> {
     let model_name = args.model.to_string_lossy();
-    args.page.check([], &Vec::from_iter([&*model_name].into_iter().chain(args.explain.as_deref())))?;
-    let model = Model::load(&args.model)?;
-    let rules = Rules::of(&model).map_err(|error| error.at(&model_name))?;
-    let explained =
-        args.explain.zip(args.row).map(|(file, row)| explain(&model, &rules, &file, row, console));
-    let text = match (explained.transpose()?, args.json) {
-        (Some(explanation), true) => format!("{:#}", explanation.json()),
-        (Some(explanation), false) => explanation.text(),
-        (None, true) => format!("{:#}", rules.json()),
-        (None, false) => rules.text(),
-    };
-    args.page.save(|| Ok(rules_page(&rules)))?;
-    console.print(text)
-}
+    let files = [Some(&*model_name), args.data.as_deref(), args.explain.as_deref()];
+    args.page.check([], &Vec::from_iter(files.into_iter().flatten()))?;
+    let (model, context) = (Model::load(&args.model)?, console.context(0));
+    let hint = args.layout.hint(model.schema().hint(Domain::Target));
+    let [data, explained] =
+        [&args.data, &args.explain].map(|file| file.as_ref().map(|file| read_table(file, &hint)));
+    let (data, explained) = (data.transpose()?, explained.transpose()?);
+    let form = |text: String, json: Value| if args.json { format!("{json:#}") } else { text };
 
-fn explain(model: &Model, rules: &Rules, file: &str, row: usize, console: &Console) -> Result<Explanation> {
-    let context = console.context(0);
-    // The piece that holds the row, or else the last, which knows the file's length.
-    let mut piece = None;
-    read_chunks(file, &model.schema().hint(Domain::Target), |chunk| {
-        if row == 0 || chunk.rows_before < row {
-            piece = Some(chunk);
+    let explanation = explained.as_ref().zip(args.row).map(|(table, row)| {
+        let found = Attribution::of(&model, table, row, data.as_ref().unwrap_or(table), &context)?;
+        Ok::<_, Error>(form(found.text(), found.json()))
+    });
+    let mut text = explanation.transpose()?;
+    if text.is_none() || args.page.wanted() {
+        let mut show = |listing: String, page: &dyn Fn() -> Page| {
+            text.get_or_insert(listing);
+            args.page.save(|| Ok(page()))
+        };
+        match (data.as_ref(), Rules::of(&model), explained.as_ref()) {
+            (None, Ok(rules), _) => show(form(rules.text(), rules.json()), &|| rules_page(&rules))?,
+            (Some(table), ..) | (_, _, Some(table)) => {
+                let rules = Surrogate::fit(&model, table, &context)?;
+                show(form(rules.text(), rules.json()), &|| surrogate_page(&rules))?
+            }
+            (_, Err(error), _) => return Err(error.at(&model_name)),
         }
-        context.check()
-    })?;
-    let piece = piece.ok_or_else(|| Error::input("there are no rows").at(file))?;
-    let explanation = rules.explain(&piece, row, &context)?;
+    }
     console.notices(context.take_notices());
-    Ok(explanation)
+    console.print(text.unwrap_or_default())
 }

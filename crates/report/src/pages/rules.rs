@@ -42,7 +42,22 @@ pub fn add(page: &mut Page, rules: &Rules) {
         ));
     }
     page.show(std::iter::once(coverage(rules)).chain(side.map(|side| images(rules, side))));
-    if rules.coverage.histograms.is_empty() {
+    let plotted = widest(rules, PLOTTED_RULES);
+    let (yes_no, histograms): (Vec<_>, Vec<_>) =
+        rules.coverage.histograms.iter().partition(|own| rules.indicator(own.feature).is_some());
+    let is_named = |&feature: &usize| {
+        plotted.iter().flat_map(|&rule| rules.conditions(rule)).any(|own| own.feature == feature)
+    };
+    let features = yes_no.iter().map(|own| own.feature).filter(is_named);
+    let plots = Vec::from_iter(features.filter_map(|feature| shares_of_yes(rules, &plotted, feature)));
+    if !plots.is_empty() {
+        page.heading("Yes or no");
+        page.paragraph(
+            "The yes/no conditions that set the rules apart most, and how often each holds under each rule.",
+        );
+        page.show(plots);
+    }
+    if histograms.is_empty() {
         return;
     }
     page.heading("Membership functions");
@@ -53,11 +68,10 @@ pub fn add(page: &mut Page, rules: &Rules) {
         if rules.units.is_some_and(|units| units.differ()) { " The target is on the source's scale." } else { "" },
         if rules.count() > PLOTTED_RULES { &some } else { "" }
     ));
-    let plotted = widest(rules, PLOTTED_RULES);
-    page.show(rules.coverage.histograms.iter().map(|histogram| memberships(rules, &plotted, histogram)));
+    page.show(histograms.into_iter().map(|histogram| memberships(rules, &plotted, histogram)));
 }
 
-fn name(rule: usize) -> String {
+pub(super) fn name(rule: usize) -> String {
     format!("Rule {}", rule + 1)
 }
 
@@ -80,30 +94,66 @@ fn coverage(rules: &Rules) -> Plot {
     .draw()
 }
 
-fn memberships(rules: &Rules, plotted: &[usize], histogram: &Histogram) -> Plot {
-    let &Histogram { feature, low, high, .. } = histogram;
-    let between = |step: usize, steps: usize| low + (high - low) * step as f64 / steps as f64;
-    let shown = |value| rules.shown(feature, value, Domain::Source);
-    let [source, target] = [&histogram.source, &histogram.target].map(|counts| {
+fn shares_of_yes(rules: &Rules, plotted: &[usize], feature: usize) -> Option<Plot> {
+    let shares = |domain| {
+        plotted.iter().map(|&rule| 100.0 * rules.share_of_yes(rule, feature, domain).unwrap_or(0.0)).collect()
+    };
+    let bars = Bars {
+        title: format!("How often {}", rules.indicator(feature)?.words(true)),
+        measure: if rules.coverage.profile.is_some() {
+            "% of the rule's rows"
+        } else {
+            "% at the rule's centre"
+        }
+        .into(),
+        groups: plotted.iter().copied().map(name).collect(),
+        series: vec![("source", shares(Domain::Source)), ("target", shares(Domain::Target))],
+        decimals: 1,
+    };
+    Some(bars.draw())
+}
+
+fn between(histogram: &Histogram, step: usize, steps: usize) -> f64 {
+    histogram.low + (histogram.high - histogram.low) * step as f64 / steps as f64
+}
+
+/// The outlines of the source's bins and the target's, with the tallest at 1. `shown` gives a value's place on the axis.
+pub(super) fn outlines(histogram: &Histogram, shown: impl Fn(f64) -> f64) -> [Vec<(f64, f64)>; 2] {
+    let shares = [&histogram.source, &histogram.target].map(|counts| {
         let total = counts.iter().copied().map(f64::from).sum::<f64>().max(1.0);
         Vec::from_iter(counts.iter().map(|&count| f64::from(count) / total))
     });
-    let tallest = source.iter().chain(&target).copied().fold(f64::MIN_POSITIVE, f64::max);
-    let outline = |shares: &[f64]| {
-        let edge = |bin| shown(between(bin, shares.len()));
+    let tallest = shares.iter().flatten().copied().fold(f64::MIN_POSITIVE, f64::max);
+    shares.map(|shares| {
+        let edge = |bin| shown(between(histogram, bin, shares.len()));
         let tops = shares
             .iter()
             .enumerate()
             .flat_map(|(bin, share)| [bin, bin + 1].map(|at| (edge(at), share / tallest)));
-        Vec::from_iter([(shown(low), 0.0)].into_iter().chain(tops).chain([(shown(high), 0.0)]))
-    };
+        Vec::from_iter([(edge(0), 0.0)].into_iter().chain(tops).chain([(edge(shares.len()), 0.0)]))
+    })
+}
+
+/// A membership function over the width of the histogram.
+pub(super) fn curve(
+    histogram: &Histogram,
+    shown: impl Fn(f64) -> f64,
+    membership: impl Fn(f64) -> f64,
+) -> Vec<(f64, f64)> {
+    let values = (0..=CURVE_STEPS).map(|step| between(histogram, step, CURVE_STEPS));
+    values.map(|value| (shown(value), membership(value))).collect()
+}
+
+fn memberships(rules: &Rules, plotted: &[usize], histogram: &Histogram) -> Plot {
+    let feature = histogram.feature;
+    let shown = |value| rules.shown(feature, value, Domain::Source);
+    let [source, target] = outlines(histogram, shown);
     let mut layers = vec![
-        Layer::new("source", Style::OTHER, Mark::Area, outline(&source)),
-        Layer::new("target", Style::OTHER, Mark::Outline, outline(&target)),
+        Layer::new("source", Style::OTHER, Mark::Area, source),
+        Layer::new("target", Style::OTHER, Mark::Outline, target),
     ];
     layers.extend(plotted.iter().enumerate().map(|(index, &rule)| {
-        let values = (0..=CURVE_STEPS).map(|step| between(step, CURVE_STEPS));
-        let points = values.map(|value| (shown(value), rules.antecedents.membership(rule, feature, value)));
+        let points = curve(histogram, shown, |value| rules.antecedents.membership(rule, feature, value));
         Layer::new(name(rule), Style::nth(index), Mark::Curve, points)
     }));
     let feature = &rules.features[feature];

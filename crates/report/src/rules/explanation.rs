@@ -48,16 +48,38 @@ pub enum Verdict {
     Value { value: f64, error: f64 },
 }
 
+/// Where `table` has the row of this number in its file.
+pub(crate) fn index_of_row(table: &Table, row: usize) -> Result<usize> {
+    let last = table.rows_before + table.numbers.nrows();
+    if row <= table.rows_before || row > last {
+        let message = format!("there is no row {row}; rows count from 1, and the last is {last}");
+        return Err(Error::input(message).at(&table.origin));
+    }
+    Ok(row - 1 - table.rows_before)
+}
+
+pub(crate) fn class_verdict(row: usize, label: &str, confidence: f64) -> String {
+    format!("Row {row} is predicted as {label}, with confidence {confidence:.2}.")
+}
+
+pub(crate) fn value_verdict(row: usize, value: f64, error: f64) -> String {
+    format!(
+        "Row {row} is predicted as {}, with an expected error of {}.",
+        number_to(value, error / 10.0),
+        number(error, 2)
+    )
+}
+
 impl Rules<'_> {
     /// Explains a row of `table`, taken as a target row. `row` is its number in its file, from 1.
     pub fn explain(&self, table: &Table, row: usize, context: &Context) -> Result<Explanation> {
-        let last = table.rows_before + table.numbers.nrows();
-        if row <= table.rows_before || row > last {
-            let message = format!("there is no row {row}; rows count from 1, and the last is {last}");
-            return Err(Error::input(message).at(&table.origin));
+        let encoded = self.model.encode(table, &[index_of_row(table, row)?], context)?.features;
+        if encoded.nrows() == 0 {
+            return Err(
+                Error::input(format!("row {row} is empty, so it has no prediction")).at(&table.origin)
+            );
         }
-        let preprocessed = self.model.preprocess(table, Domain::Target, context)?;
-        let input = rows::select(preprocessed.view(), &[row - 1 - table.rows_before]);
+        let input = self.model.preprocessor().apply(encoded, Domain::Target);
         let strengths = self.antecedents.firing(input.view()).remove_axis(Axis(0));
 
         let mut by_rule = Matrix::zeros((self.count(), self.outputs()));
@@ -117,18 +139,23 @@ impl Rules<'_> {
 
 impl Explanation {
     pub fn text(&self) -> String {
-        let row = self.row;
         let verdict = match &self.verdict {
-            Verdict::Class { label, confidence, source_row, distance } => format!(
-                "Row {row} is predicted as {label}, with confidence {confidence:.2}.\n\
-                 It takes the label of source row {source_row}, the nearest after projection, at distance {}.",
+            Verdict::Class { label, confidence, .. } => class_verdict(self.row, label, *confidence),
+            Verdict::Value { value, error } => value_verdict(self.row, *value, *error),
+        };
+        format!("{verdict}\n\n{}", self.details())
+    }
+
+    /// The row's way through the rules.
+    pub(crate) fn details(&self) -> String {
+        let way = match &self.verdict {
+            Verdict::Class { source_row, distance, .. } => format!(
+                "The row takes the label of source row {source_row}, the nearest after projection, at distance {}.",
                 number(*distance, 3)
             ),
-            Verdict::Value { value, error } => format!(
-                "Row {row} is predicted as {}, with an expected error of {}.",
-                number_to(*value, error / 10.0),
-                number(*error, 2)
-            ),
+            Verdict::Value { .. } => {
+                "The row's value is the mean of the rules', weighted by their strengths.".into()
+            }
         };
         let rules = largest(self.strengths.iter().copied(), SHOWN_RULES);
         let strength = |&rule: &usize| {
@@ -148,7 +175,7 @@ impl Explanation {
         let cut =
             format!("The first {SHOWN_OUTPUTS} of {outputs} outputs are shown. The JSON form has them all.");
         let mut sections = vec![
-            verdict,
+            way,
             format!("Firing strengths\n{strengths}"),
             self.sum("By rule", by_rule, ("offset", &self.offset)),
             self.sum("By feature", by_feature, ("constant", &self.constant)),

@@ -1,4 +1,4 @@
-//! The complete rule base, enough to recompute the model's output. docs/rules.md describes it.
+//! The complete rule base, enough to recompute the model's output. docs/fimr-rules.md describes it.
 
 use serde_json::{Value, json};
 use transom::{Domain, Step};
@@ -7,9 +7,11 @@ use transom_fuzzy::Condition;
 use transom_linalg::View;
 
 use super::Rules;
+use super::outcome::{Effect, Outcome};
 
 /// Raised by any change that a reader of an earlier version would misread.
 const FORMAT: u32 = 1;
+const LISTED_EFFECTS: usize = 10;
 
 fn nested(matrix: View) -> Value {
     matrix.outer_iter().map(|row| row.to_vec()).collect()
@@ -42,24 +44,39 @@ impl Rules<'_> {
                 json!({ "above": above.map(shown), "below": below.map(shown) })
             };
             json!({
-                "feature": self.features[feature],
-                "term": term.word(),
-                "source": limits(Domain::Source),
-                "target": limits(Domain::Target),
-            })
+                           "feature": self.features[feature],
+                           "term": term.word(),
+            "text": self.condition_words(rule, Condition { feature, term })[0],
+                           "source": limits(Domain::Source),
+                           "target": limits(Domain::Target),
+                       })
         };
         let class = |(label, share)| json!({ "label": label, "share": share });
+        let outcome = self.outcome(rule);
+        let favoured = outcome.as_ref().and_then(|own| own.class);
+        let predicts = outcome.map(|Outcome { own, overall, domain, .. }| match favoured {
+            Some(class) => {
+                let rows = if domain == Domain::Source { "source" } else { "target" };
+                json!({ "class": self.model.classes()[class], "rate": own, "overall_rate": overall, "rows": rows })
+            }
+            None => json!({ "mean": own, "overall_mean": overall }),
+        });
+        let effect = |Effect { feature, weight, share }| json!({ "feature": self.features[feature], "effect": share.copysign(weight) });
+        let effects =
+            (favoured.is_some() || self.gives_values()).then(|| self.effects(rule, favoured, LISTED_EFFECTS));
         let [source_share, target_share] = self.shares(rule);
         json!({
-            "conditions": self.conditions(rule).into_iter().map(condition).collect::<Value>(),
-            "source_share": source_share,
-            "target_share": target_share,
-            "only_domain": self.only_domain(rule),
-            "classes": self.classes(rule).into_iter().map(class).collect::<Value>(),
-            "center": self.antecedents.centers.row(rule).to_vec(),
-            "width": self.antecedents.widths.row(rule).to_vec(),
-            "consequent": nested(self.consequent(rule)),
-        })
+                   "conditions": self.conditions(rule).into_iter().map(condition).collect::<Value>(),
+                   "source_share": source_share,
+                   "target_share": target_share,
+                   "only_domain": self.only_domain(rule),
+                   "classes": self.classes(rule).into_iter().map(class).collect::<Value>(),
+                   "predicts": predicts,
+        "effects": effects.into_iter().flatten().map(effect).collect::<Value>(),
+                   "center": self.antecedents.centers.row(rule).to_vec(),
+                   "width": self.antecedents.widths.row(rule).to_vec(),
+                   "consequent": nested(self.consequent(rule)),
+               })
     }
 }
 

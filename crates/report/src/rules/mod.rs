@@ -1,15 +1,18 @@
 //! A FIMR model read as rules.
 
 mod explanation;
+mod indicators;
 mod json;
+mod outcome;
 mod words;
 
 use std::borrow::Cow;
 use std::collections::HashSet;
 
 pub use explanation::{Explanation, Verdict};
+pub(crate) use explanation::{class_verdict, index_of_row, value_verdict};
 use ndarray::s;
-use transom::{Domain, Error, Model, Result, Role};
+use transom::{Domain, Error, Model, Result};
 use transom_fuzzy::{Antecedents, Condition, Coverage};
 use transom_linalg::View;
 use transom_subspace::{Affine, Lift, Projection};
@@ -18,6 +21,8 @@ use crate::units::Units;
 
 /// A rule belongs to one domain when its share of the other is less than this part of its share there.
 const LOPSIDED: f64 = 0.05;
+/// A yes/no feature is a condition only if its share differs this much between the rule's rows and the others.
+const LEAST_CONTRAST: f64 = 0.1;
 
 /// The rule base of a model. Methods count rules from 0, and text counts them from 1.
 pub struct Rules<'a> {
@@ -30,14 +35,6 @@ pub struct Rules<'a> {
     projection: &'a Projection,
     /// The THEN parts, rule after rule.
     map: Cow<'a, Affine>,
-}
-
-/// A feature that is 1 where a text column holds one of its levels.
-struct Indicator<'a> {
-    column: &'a str,
-    level: &'a str,
-    /// Whether the column has two levels, so that one indicator implies the other.
-    binary: bool,
 }
 
 impl<'a> Rules<'a> {
@@ -62,7 +59,8 @@ impl<'a> Rules<'a> {
                 Ok(Self { model, antecedents, coverage, features, units, projection, map })
             }
             _ => Err(Error::input(format!(
-                "this model is of the method {}, which has no rules; fit one with --method fimr",
+                "this model is of the method {}, which has no rules of its own; give rows with --data FILE to get rules that imitate it, \
+                 or fit one with --method fimr",
                 model.method().name
             ))),
         }
@@ -73,23 +71,16 @@ impl<'a> Rules<'a> {
     }
 
     /// The conditions that are shown of the IF part.
-    fn conditions(&self, rule: usize) -> Vec<Condition> {
+    pub(crate) fn conditions(&self, rule: usize) -> Vec<Condition> {
         let (mut conditions, mut named) = (self.antecedents.conditions(rule), HashSet::new());
-        conditions.retain(|condition| {
-            self.indicator(condition.feature).is_none_or(|own| !own.binary || named.insert(own.column))
+        conditions.retain(|&Condition { feature, .. }| {
+            self.indicator(feature).is_none_or(|own| {
+                let [inside, outside] = self.shares_of_yes(rule, feature);
+                (inside - outside).abs() >= LEAST_CONTRAST
+                    && (own.other.is_none() || named.insert(own.column))
+            })
         });
         conditions
-    }
-
-    /// What a feature indicates, if it is an indicator whose values can be restored.
-    fn indicator(&self, feature: usize) -> Option<Indicator<'_>> {
-        self.units?;
-        let roles = self.model.schema().fields().iter().map(|field| &field.role);
-        let (role, level) =
-            roles.flat_map(|role| (0..role.features()).map(move |level| (role, level))).nth(feature)?;
-        let Role::Category { levels, .. } = role else { return None };
-        let column = self.features[feature].strip_suffix(&levels[level])?.strip_suffix('=')?;
-        Some(Indicator { column, level: &levels[level], binary: levels.len() == 2 })
     }
 
     /// The THEN part: a row of constants and then a row per feature, with a column per output.

@@ -3,14 +3,14 @@
 use transom::{Domain, Step};
 use transom_fuzzy::{Condition, Term};
 
-use super::{Indicator, Rules};
-use crate::layout::{columns, largest, number, number_to, percent};
+use super::Rules;
+use super::outcome::{Effect, Outcome};
+use crate::layout::{columns, number, number_to, percent};
 use crate::units::Units;
 
 const SHOWN_CLASSES: usize = 3;
-const SHOWN_OUTPUTS: usize = 2;
 const SHOWN_WEIGHTS: usize = 3;
-/// A category's level is said to hold, or not to, if the rule's centre is this close to 1, or to 0.
+/// A category's level is said to hold, or not to, if at most this share of the rule's rows are exceptions.
 const EXCEPTIONS: f64 = 0.1;
 
 impl Rules<'_> {
@@ -31,7 +31,8 @@ impl Rules<'_> {
             [format!("  {:4} {claim}", if index == 0 { "IF" } else { "AND" }), limits]
         });
         match (conditions.len(), self.features.len() - conditions.len()) {
-            (0, _) => lines.push("  IF   always".to_owned()),
+            (0, _) if self.count() == 1 => lines.push("  IF   always".to_owned()),
+            (0, _) => lines.push("  IF   (no single feature sets it apart)".to_owned()),
             (_, left_out) => {
                 lines.push(columns(&cells.collect::<Vec<_>>(), 2));
                 lines
@@ -40,7 +41,7 @@ impl Rules<'_> {
                     }));
             }
         }
-        for (index, equation) in self.equations(rule).into_iter().enumerate() {
+        for (index, equation) in self.then_part(rule).into_iter().enumerate() {
             lines.push(format!("  {:4} {equation}", if index == 0 { "THEN" } else { "" }));
         }
         let classes = self.classes(rule).into_iter().take(SHOWN_CLASSES);
@@ -73,19 +74,22 @@ impl Rules<'_> {
             [source, target] if source == target => source,
             [source, target] => format!("{source} (target: {target})"),
         };
-        if let Some(Indicator { column, level, .. }) = self.indicator(feature) {
-            let share = |domain| self.shown(feature, center, domain).clamp(0.0, 1.0);
-            let verb = match (share(Domain::Source), term) {
-                (share, _) if share >= 1.0 - EXCEPTIONS => "is",
-                (share, _) if share <= EXCEPTIONS => "is not",
-                (_, Term::Low { .. }) => "is less often",
-                (_, Term::Medium { .. }) => "is sometimes",
-                (_, Term::High { .. }) => "is more often",
+        if let Some(indicator) = self.indicator(feature) {
+            let [inside, outside] = self.shares_of_yes(rule, feature);
+            let holds = inside > outside;
+            let agreeing = |share: f64| if holds { share } else { 1.0 - share };
+            let claim = match (agreeing(inside), indicator.other.filter(|_| !holds)) {
+                (share, _) if share >= 1.0 - EXCEPTIONS => indicator.words(holds),
+                (_, Some(other)) => format!("{} is more often {other}", indicator.column),
+                _ if holds => format!("{} is more often {}", indicator.column, indicator.level),
+                _ => format!("{} is more often not {}", indicator.column, indicator.level),
             };
-            return [
-                format!("{column} {verb} {level}"),
-                format!("centred on {}", both(&|domain| percent(share(domain)))),
-            ];
+            let [inside, outside] = [inside, outside].map(agreeing).map(percent);
+            let figures = match self.coverage.profile {
+                Some(_) => format!("in {inside} of its rows, and {outside} of the others"),
+                None => format!("centred on {inside}"),
+            };
+            return [claim, figures];
         }
         let limits = |domain| {
             let shown = |value| self.shown(feature, value, domain);
@@ -99,23 +103,53 @@ impl Rules<'_> {
         [format!("{} is {}", self.features[feature], term.word()), both(&limits)]
     }
 
-    /// The outputs that hold the rule's largest weights, each with its largest terms.
-    fn equations(&self, rule: usize) -> Vec<String> {
-        let consequent = self.consequent(rule);
-        let (constants, weights) = consequent.split_at(ndarray::Axis(0), 1);
-        let peaks = weights.columns().into_iter().map(|column| column.fold(0.0, |top, w| w.abs().max(top)));
-        let digits = if self.gives_values() { 4 } else { 2 };
-        let equation = |output: usize| {
-            let weights = weights.column(output);
-            let mut text =
-                format!("{} = {}", self.output_name(output), number(constants[[0, output]], digits));
-            for feature in largest(weights.abs(), SHOWN_WEIGHTS) {
-                let sign = if weights[feature] < 0.0 { '-' } else { '+' };
-                text += &format!(" {sign} {}·{}", number(weights[feature].abs(), 2), self.features[feature]);
-            }
-            text + if weights.len() > SHOWN_WEIGHTS { " + …" } else { "" }
+    /// What the rule predicts, and the terms that matter most.
+    fn then_part(&self, rule: usize) -> Vec<String> {
+        let outcome = self.outcome(rule);
+        if self.gives_values() {
+            let term = |Effect { feature, weight, .. }| {
+                format!(
+                    " {} {}·{}",
+                    if weight < 0.0 { '-' } else { '+' },
+                    number(weight.abs(), 2),
+                    self.features[feature]
+                )
+            };
+            let terms = self.effects(rule, None, SHOWN_WEIGHTS);
+            let rest = if self.features.len() > terms.len() { " + …" } else { "" };
+            let (constant, terms) =
+                (number(self.consequent(rule)[[0, 0]], 4), String::from_iter(terms.into_iter().map(term)));
+            let means = |Outcome { own, overall, .. }| {
+                format!(
+                    "predicted at {} for its target rows, against {} for all",
+                    number(own, 4),
+                    number(overall, 4)
+                )
+            };
+            return [format!("{} = {constant}{terms}{rest}", self.output_name(0))]
+                .into_iter()
+                .chain(outcome.map(means))
+                .collect();
+        }
+        let Some(Outcome { class: Some(class), own, overall, domain }) = outcome else {
+            return vec!["nothing: it is the strongest rule for no row".into()];
         };
-        largest(peaks, SHOWN_OUTPUTS).into_iter().map(equation).collect()
+        let (label, often) =
+            (&self.model.classes()[class], if own < 0.5 && own > overall { "more often " } else { "" });
+        let [own, overall] = [own, overall].map(percent);
+        let rows = match domain {
+            Domain::Target => format!("predicted for {own} of its target rows"),
+            Domain::Source => format!("the label of {own} of its source rows"),
+        };
+        let term = |Effect { feature, weight, .. }| match self.indicator(feature) {
+            Some(indicator) => indicator.words(weight > 0.0),
+            None => {
+                format!("{} is {}", self.features[feature], if weight > 0.0 { "higher" } else { "lower" })
+            }
+        };
+        let terms = Vec::from_iter(self.effects(rule, Some(class), SHOWN_WEIGHTS).into_iter().map(term));
+        let terms = (!terms.is_empty()).then(|| format!("the more so if {}", terms.join(", ")));
+        [format!("{often}{label}: {rows}, against {overall} of all")].into_iter().chain(terms).collect()
     }
 
     /// How to read the rules, a sentence each.
@@ -125,6 +159,7 @@ impl Rules<'_> {
             [Domain::Source, Domain::Target].map(|domain| self.counts(domain).iter().sum::<f64>());
         let sample = format!(", in a sample of {source} source and {target} target rows");
         vec![
+            "The rules are fuzzy: every rule fires for every row, more or less, and no threshold is a sharp edge.".into(),
             format!(
                 "A share counts the rows for which the rule is the strongest{}.",
                 if self.coverage.sampled { &sample } else { "" }
@@ -135,10 +170,10 @@ impl Rules<'_> {
                 None => format!("Thresholds are preprocessed values, since the preprocessing ({steps}) mixes the columns."),
             },
             if self.gives_values() {
-                "THEN shows each rule's own prediction, by its largest weights. They multiply preprocessed values. \
+                "THEN shows each rule's own prediction, by the terms with the most effect on its rows. They multiply preprocessed values. \
                  A row's prediction is the mean of the rules', weighted by their strengths.".into()
             } else {
-                format!("THEN shows the largest weights in the outputs z1 to z{}. They multiply preprocessed values.", self.outputs())
+                "THEN shows the class that the rule favours most, and the terms that do most to bring it about.".into()
             },
         ]
     }

@@ -125,7 +125,7 @@ impl Algorithm for Fimr {
         };
         let mut model = alignment.fit(domains, context)?;
         if let Lift::Rules(antecedents) = &model.lift {
-            model.coverage = Some(Coverage::measure(antecedents, domains, &mut context.rng(2)));
+            model.coverage = Some(Coverage::measure(antecedents, domains, &model, &mut context.rng(2)));
         }
         Ok(model)
     }

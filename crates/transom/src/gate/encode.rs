@@ -135,7 +135,7 @@ impl Encoder {
     }
 
     /// The features of the listed rows. A sparse table stays sparse.
-    fn encode(&self, table: &Table, rows: &[usize], repairs: &mut Repairs) -> Result<Numbers> {
+    pub fn encode(&self, table: &Table, rows: &[usize], repairs: &mut Repairs) -> Result<Numbers> {
         repairs.example = repairs.example.take().or_else(|| self.unknown_text(table));
         let repairs = &*repairs;
         let features = match &table.numbers {
