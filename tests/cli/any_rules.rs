@@ -184,6 +184,48 @@ fn dates_words_and_text_with_many_values_are_read_as_such() {
 }
 
 #[test]
+fn weekdays_percentages_and_money_keep_their_own_spelling() {
+    // 1 January 2024 was a Monday.
+    let (day, rate, price) = (|row| 1 + row % 28, |row| row * 7 % 50, |row| row * 13 % 900);
+    let sheet = Sheet(vec![Vec::new(); 421])
+        .with(0, "day", |row| format!("2024-01-{:02}", day(row)))
+        .with(1, "rate", |row| format!("{}%", rate(row)))
+        .with(2, "price", |row| format!("${}", price(row)))
+        .with(3, "label", |row| match () {
+            () if row % 7 >= 5 => "weekend",
+            () if rate(row) > 24 && price(row) > 350 => "high",
+            () => "low",
+        });
+    let found = json(&fitted(&sheet, &sheet, "").0, "--data target.csv");
+    let (weekend, high) = (claims(&found, "weekend"), claims(&found, "high"));
+    assert!(
+        ["the weekday of day is S", "Saturday", "Sunday"].iter().all(|own| weekend.contains(own)),
+        "{weekend}"
+    );
+    assert!(["rate is above 2", "% ± ", "price is above $3"].iter().all(|own| high.contains(own)), "{high}");
+}
+
+#[test]
+fn windows_are_read_by_their_statistics_and_channels() {
+    let windows = |seed| {
+        let mut values = noise(90, 128, seed);
+        for ((row, at), value) in values.indexed_iter_mut().filter(|((_, at), _)| at % 2 == 1) {
+            *value = 0.1 * *value + (0.2 * ((1 + row % 3) * at) as f64).sin();
+        }
+        Sheet::of(&values)
+    };
+    let folder = Folder::with(&windows(1), &windows(2));
+    folder.fit("1nn", "--preprocess signal:2 --save m");
+    let found = json(&folder, "--data target.csv");
+    assert!(figure(&found, "fidelity") > 0.95 && claims(&found, "1").contains("channel2_"), "{found}");
+    let why = json(&folder, "--explain target.csv --row 1");
+    assert_eq!(
+        Vec::from_iter(items(&why, "contributions").iter().map(|own| &own["name"])),
+        ["channel2", "channel1"]
+    );
+}
+
+#[test]
 fn a_class_of_one_row_in_a_long_file_gets_a_rule() {
     let source = people(600, 1).edit("label", |row, label| if row < 30 { "giant" } else { label }.to_owned());
     let source =

@@ -71,6 +71,7 @@ pub(crate) fn amount(value: f64, unit: Option<&str>) -> String {
     };
     match unit {
         Some("%") => format!("{}%", whole(100.0 * value)),
+        Some(sign @ ("$" | "£" | "¥" | "₹")) if value >= 0.0 => format!("{sign}{}", whole(value)),
         Some(unit) => format!("{} {unit}", whole(value)),
         None => whole(value),
     }

@@ -35,7 +35,7 @@ impl Descent {
     }
 }
 
-/// A rule's parameters. Each condition has its threshold, in softnesses, and the logarithm of its softness.
+/// A rule's parameters. Each condition has its threshold, in log-odds, and the logarithm of its softness.
 #[derive(Clone, Default)]
 struct Parameters {
     conditions: Vec<[Descent; 2]>,
@@ -43,15 +43,18 @@ struct Parameters {
     value: Descent,
 }
 
+impl Parameters {
+    fn of(rule: &Rule) -> Self {
+        Self { conditions: vec![Default::default(); rule.conditions.len()], ..Self::default() }
+    }
+}
+
 /// Improves `rules` as additions to the fixed ones of `tallies`.
 pub fn tune(lessons: &Lessons, tallies: &[Tally], rules: &mut [Rule], steps: i32) {
     let (low, high) =
         lessons.truth.iter().fold((0.0, 0.0), |(low, high), value| (value.min(low), value.max(high)));
-    let fresh = |rule: &Rule| Parameters {
-        conditions: vec![Default::default(); rule.conditions.len()],
-        ..Default::default()
-    };
-    let (mut parameters, mut rows) = (Vec::from_iter(rules.iter().map(fresh)), lessons.rows().cycle());
+    let (mut parameters, mut rows) =
+        (Vec::from_iter(rules.iter().map(Parameters::of)), lessons.rows().cycle());
     let mut strengths = vec![0.0; rules.len()];
     for step in 1..=steps {
         for row in rows.by_ref().take(BATCH) {
@@ -98,6 +101,51 @@ fn add_slopes(lessons: &Lessons, tally: Tally, row: usize, rule: &Rule, strength
             let by_log_odds = by_strength * strength * logistic(-log_odds);
             place.slope += if above { -by_log_odds } else { by_log_odds };
             width.slope -= by_log_odds * log_odds;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use transom_linalg::random;
+
+    use super::*;
+    use crate::rules::{Condition, ODDS_AT_SOFTNESS};
+
+    #[test]
+    fn slopes_are_those_of_the_loss() {
+        const STEP: f64 = 1e-6;
+        let data = random::normal((40, 2), &mut random::rng(1, 0));
+        for classes in [Some(2), None] {
+            let truth = data.column(1).mapv(|own| if classes.is_some() { f64::from(own > 0.0) } else { own });
+            let columns = Lessons::columns(data.view(), &[Scale::Graded; 2]);
+            let lessons =
+                Lessons { columns, truth: truth.to_vec(), weights: vec![0.025; 40], classes, real_rows: 40 };
+            let rule = |[log_weight, place, width, value]: [f64; 4], above| {
+                let test =
+                    Test::Beyond { above, threshold: 0.2 + place / ODDS_AT_SOFTNESS, softness: width.exp() };
+                let answer =
+                    if classes.is_some() { Answer::Class(above.into()) } else { Answer::Value(0.5 + value) };
+                Rule { conditions: vec![Condition { variable: 0, test }], answer, weight: log_weight.exp() }
+            };
+            for above in [false, true] {
+                let tallies = |own| lessons.tallies([rule(own, above), rule([-0.3; 4], !above)].iter());
+                let loss = |own| {
+                    lessons.rows().zip(tallies(own)).map(|(row, tally)| lessons.loss(tally, row)).sum::<f64>()
+                };
+                let (start, mut own) = (rule([0.0; 4], above), Parameters::of(&rule([0.0; 4], above)));
+                for (row, tally) in lessons.rows().zip(tallies([0.0; 4])) {
+                    add_slopes(&lessons, tally, row, &start, lessons.strength(&start, row), &mut own);
+                }
+                let slopes = [own.log_weight, own.conditions[0][0], own.conditions[0][1], own.value];
+                for (at, descent) in slopes.iter().enumerate().take(if classes.is_some() { 3 } else { 4 }) {
+                    let moved = |by: f64| loss(std::array::from_fn(|own| if own == at { by } else { 0.0 }));
+                    assert!(
+                        (descent.slope - (moved(STEP) - moved(-STEP)) / (2.0 * STEP)).abs() < 1e-6,
+                        "{at}"
+                    );
+                }
+            }
         }
     }
 }
