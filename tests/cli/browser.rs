@@ -5,7 +5,9 @@
 
 use std::process::Command;
 
-use crate::reports::{MARKUP, demo_pair, many_classes, marked_up, report_experiment};
+use crate::reports::{
+    MARKUP, demo_pair, long_names, many_classes, marked_up, report_experiment, report_long_experiment,
+};
 use crate::support::Folder;
 
 const FLAGS: &str = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
@@ -72,6 +74,18 @@ fn markup_in_names_and_31_classes() {
     let folder = Folder::new();
     report_experiment(&folder, MARKUP);
     assert_sound(&folder);
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn long_names_and_more_classes_than_a_plot_can_name() {
+    for folder in [long_names(), many_classes(70)] {
+        for method in ["fimr", "sot"] {
+            folder.fit(method, "--report page.html");
+            assert_sound(&folder);
+        }
+    }
+    assert_sound(&report_long_experiment());
 }
 
 mod real_data {

@@ -53,6 +53,41 @@ pub fn many_classes(count: usize) -> Folder {
     Folder::with(&sheet(1), &sheet(2))
 }
 
+/// A long name that differs from the others only in its middle.
+fn long(part: impl std::fmt::Display) -> String {
+    format!("reading_of_the_main_coolant_loop_at_station_{part}_averaged_over_the_whole_of_the_night_shift")
+}
+
+/// The small pair, with a [`long`] name for every feature and class.
+pub fn long_names() -> Folder {
+    let lengthen = |sheet: Sheet| {
+        let mut sheet = sheet.edit("label", |_, label| long(label));
+        sheet.0[0].iter_mut().filter(|name| *name != "label").for_each(|name| *name = long(&name));
+        sheet
+    };
+    let (source, target) = pair();
+    Folder::with(&lengthen(source), &lengthen(target))
+}
+
+/// A folder with the page.html of six tasks and four methods that have long names.
+pub fn report_long_experiment() -> Folder {
+    let (folder, mut file) = (Folder::new(), String::new());
+    for index in 0..3 {
+        folder.write(
+            &format!("{index}.csv"),
+            Sheet::of(&(blobs(60, 4, index) + 2.0 * noise(60, 4, index))).csv(),
+        );
+        file += &format!("data.plant.domains.{} = '{index}.csv'\n", long(index));
+    }
+    for method in ["pca", "sa", "coral"] {
+        file += &format!("[[method]]\nname = '{method}'\nlabel = '{}'\n", long(method));
+    }
+    folder.write("long.toml", file);
+    folder.run("run long.toml --out results").ok();
+    folder.run("report results --report page.html --svg plots").ok();
+    folder
+}
+
 /// The names of the files in `plots`, each of which must be in page.html too.
 fn plots(folder: &Folder) -> Vec<String> {
     let page = folder.text("page.html");
@@ -195,4 +230,71 @@ fn a_report_replaces_no_input() {
     folder.adapt("fimr", "--report same --save same").refused(&["another output"]);
     folder.fit("fimr", "--save m");
     folder.run("rules m --report m").refused(&["an input"]);
+}
+
+#[test]
+fn every_row_counts_in_a_confusion_matrix_of_many_classes() {
+    for classes in [51, 90] {
+        let folder = many_classes(classes);
+        let shuffled = |row: usize, label: &str| match row % 3 {
+            0 => format!("desktop_computer_of_model_{}", (7 * row + 1) % classes),
+            _ => label.to_owned(),
+        };
+        folder.write("target.csv", Sheet::parse(&folder.text("target.csv")).edit("label", shuffled).csv());
+        let wrong = ((1.0 - folder.fit("1nn", BOTH).accuracy()) * 8.0 * classes as f64).round();
+        let plot = folder.text("plots/confusion-matrix.svg");
+        let cells = plot.split("font-size='10'").skip(1).map(|rest| rest.split(['>', '<']).nth(1).unwrap());
+        assert_eq!(cells.map(|count| count.parse::<usize>().unwrap()).sum::<usize>(), 8 * classes);
+        let page = folder.text("page.html");
+        assert!(
+            page.contains(&format!("the {wrong} off it are wrong")) && page.contains("Commonest mistakes")
+        );
+        assert_eq!(plot.contains("other, wrong"), classes == 90);
+    }
+}
+
+#[test]
+fn plots_of_columns_in_any_script_are_saved_under_their_names() {
+    let rename = |mut sheet: Sheet| {
+        sheet.0[0].iter_mut().zip(["温度", "Длина", "μήκος"]).for_each(|(own, name)| *own = name.into());
+        sheet
+    };
+    let folder = Folder::with(&rename(Sheet::of(&blobs(90, 3, 1))), &rename(Sheet::of(&blobs(90, 3, 2))));
+    folder.fit("fimr", BOTH);
+    assert_plots(&folder, &["membership-in-温度.svg", "membership-in-длина.svg", "membership-in-μήκος.svg"]);
+}
+
+#[test]
+fn a_page_names_its_files_and_explains_its_marks() {
+    let folder = long_names();
+    folder.fit("1nn", BOTH);
+    let page = folder.text("page.html");
+    assert!(page.contains("<dt>Source</dt><dd>source.csv</dd><dt>Target</dt><dd>target.csv</dd>"));
+    assert!(page.contains("Names with … are shortened"));
+
+    let folder = report_long_experiment();
+    let page = folder.text("page.html");
+    for part in
+        ["<dd>0.csv, 1.csv, 2.csv</dd>", "<dd>results</dd>", "Bold marks", "Friedman", "A thick bar joins"]
+    {
+        assert!(page.contains(part), "{part}");
+    }
+    assert_plots(&folder, &["critical-differences"]);
+}
+
+#[test]
+fn a_path_that_cannot_be_written_gets_a_plain_message() {
+    let folder = Folder::new();
+    fs::create_dir(folder.path("pages")).unwrap();
+    folder.write("trial.toml", "data.toy.domains = { s = 'source.csv', t = 'target.csv' }");
+    for (run, cause) in [
+        (folder.adapt("1nn", "--report absent/page.html"), "the folder absent does not exist"),
+        (folder.adapt("1nn", "--report pages"), "it is a folder"),
+        (folder.adapt("1nn", "--report source.csv/page.html"), "source.csv is a file, not a folder"),
+        (folder.adapt("1nn", &format!("--report {}", "n".repeat(300))), "the name is too long"),
+        (folder.run("run trial.toml --out source.csv/out"), "source.csv is a file, not a folder"),
+    ] {
+        assert!(!run.stderr.contains("os error"), "{}", run.stderr);
+        run.refused(&[cause]);
+    }
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use transom::{Error, Result};
-use transom_io::write_atomic;
+use transom_io::{check_folder, make_folder, write_atomic};
 use transom_report::Page;
 
 use crate::outputs;
@@ -28,10 +28,7 @@ impl PageArgs {
         if self.report.as_deref().is_some_and(outputs::is_stdout) {
             return Err(Error::input("--report needs the name of a file"));
         }
-        let nearest = self.svg.iter().flat_map(|folder| folder.ancestors()).find(|path| path.exists());
-        if let Some(file) = nearest.filter(|path| !path.is_dir()) {
-            return Err(Error::input("--svg needs a folder, and this is a file").at(file.display()));
-        }
+        self.svg.iter().try_for_each(|folder| check_folder(folder))?;
         outputs::check(others.into_iter().chain(&self.report), inputs)
     }
 
@@ -47,8 +44,7 @@ impl PageArgs {
 }
 
 fn save_plots(page: &Page, folder: &Path) -> Result<()> {
-    std::fs::create_dir_all(folder)
-        .map_err(|error| Error::input(format!("cannot make the folder: {error}")).at(folder.display()))?;
+    make_folder(folder)?;
     page.plots()
         .iter()
         .try_for_each(|plot| write_atomic(folder.join(format!("{}.svg", plot.name)), plot.svg.as_bytes()))

@@ -1,5 +1,6 @@
 //! The predictors that methods end with, metrics, label-free scores and significance tests.
 
+pub mod comparisons;
 pub mod intervals;
 pub mod labelled;
 pub mod metrics;

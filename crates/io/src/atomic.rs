@@ -29,12 +29,14 @@ pub struct AtomicFile {
 impl AtomicFile {
     pub fn create(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        Self::open(path)
-            .map_err(|error| Error::input(format!("{}: cannot write the file: {error}", path.display())))
+        Self::open(path).map_err(|error| Error::input(refusal("write the file", path, &error)))
     }
 
     fn open(path: &Path) -> io::Result<Self> {
-        let existing = fs::metadata(path).ok();
+        let existing = match fs::metadata(path) {
+            Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
+            found => found.ok(),
+        };
         let is_descriptor =
             ["/dev/stdout", "/dev/stderr", "/dev/fd"].iter().any(|name| path.starts_with(name));
         if is_descriptor || existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
@@ -84,8 +86,44 @@ impl Write for AtomicFile {
     }
 }
 
-fn write_failed(path: &Path, error: io::Error) -> Error {
-    Error::failed(format!("{}: cannot write the file: {error}", path.display()))
+/// The error for a file that could not be written.
+pub fn write_failed(path: &Path, error: io::Error) -> Error {
+    Error::failed(refusal("write the file", path, &error))
+}
+
+/// Refuses a folder that could not be made or written to, and leaves nothing behind.
+pub fn check_folder(folder: &Path) -> Result<()> {
+    let nearest = folder.ancestors().find(|path| path.exists()).unwrap_or(Path::new("."));
+    let trial = tempfile::tempfile_in(nearest);
+    trial.map(drop).map_err(|error| Error::input(refusal("write to the folder", folder, &error)))
+}
+
+/// Makes a folder, and any that it lies in.
+pub fn make_folder(folder: &Path) -> Result<()> {
+    fs::create_dir_all(folder).map_err(|error| Error::input(refusal("make the folder", folder, &error)))
+}
+
+/// Why `action` cannot be done at `path`, in a user's words and not the system's.
+fn refusal(action: &str, path: &Path, error: &io::Error) -> String {
+    use io::ErrorKind::*;
+    let parent = path.parent().filter(|parent| !parent.as_os_str().is_empty());
+    let in_the_way = path.ancestors().find(|part| part.is_file()).unwrap_or(path);
+    let cause = match (error.kind(), parent) {
+        (NotFound, Some(parent)) if !parent.exists() => {
+            format!("the folder {} does not exist", parent.display())
+        }
+        (NotFound, _) => "nothing can be created there".to_owned(),
+        (NotADirectory | AlreadyExists, _) => format!("{} is a file, not a folder", in_the_way.display()),
+        (IsADirectory, _) => "it is a folder; name a file in it".to_owned(),
+        (PermissionDenied, _) => "you have no permission to write there".to_owned(),
+        (ReadOnlyFilesystem, _) => "the disk is read-only".to_owned(),
+        (StorageFull | QuotaExceeded, _) => "the disk is full".to_owned(),
+        (InvalidFilename, _) => {
+            "the name is too long, or has a character that the disk does not take".to_owned()
+        }
+        _ => error.to_string(),
+    };
+    format!("{}: cannot {action}: {cause}", path.display())
 }
 
 pub(super) fn write_with(path: &Path, fill: impl FnOnce(&mut AtomicFile) -> io::Result<()>) -> Result<()> {

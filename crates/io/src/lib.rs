@@ -29,8 +29,8 @@ mod write;
 
 pub use amount::{Amounts, numbers_in};
 pub use arrays::{Array, Entry};
-pub use atomic::{AtomicFile, discard_drafts, write_atomic};
 pub use cell::{Decimal, could_be_grouped, is_label_name, is_missing, is_missing_number, truth};
+pub use atomic::{AtomicFile, check_folder, discard_drafts, make_folder, write_atomic, write_failed};
 pub use columns::{column_labels, column_values};
 pub use dates::{DateOrder, Moment};
 pub use hint::{Hint, KnownColumn};

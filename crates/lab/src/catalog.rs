@@ -1,6 +1,5 @@
 //! The benchmark data: where it is kept, where it comes from, and fetching it.
 
-use std::fs;
 use std::io::{self, Read, Write};
 use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
@@ -10,8 +9,8 @@ use transom_core::{Context, Error, Result, did_you_mean};
 use transom_io::AtomicFile;
 use ureq::http::Uri;
 
+use crate::checksum;
 use crate::document::Document;
-use crate::{checksum, unwritable};
 
 /// The time allowed to connect, and again for the server to answer.
 const ANSWER: Duration = Duration::from_secs(30);
@@ -124,7 +123,7 @@ impl Set {
                 path.display()
             )));
         }
-        fs::create_dir_all(&folder).map_err(|error| unwritable(&folder, error))?;
+        transom_io::make_folder(&folder)?;
         let mut done = present.iter().map(|file| file.bytes as usize).sum();
         for file in &wanted {
             let address = format!("{}/{}", self.address.trim_end_matches('/'), file.name);

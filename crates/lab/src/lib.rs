@@ -40,7 +40,7 @@ pub use plan::{Group, Plan};
 pub use results::{Results, Row, is_file_of_run};
 pub use store::Store;
 pub use stored::{Outcome, Record, Selection, Shard};
-pub use summary::{Score, Series, Summary};
+pub use summary::{Ranking, Score, Series, Summary};
 use transom_core::Error;
 use transom_io::csv_line;
 
@@ -50,8 +50,4 @@ fn to_csv(header: &[&str], rows: impl IntoIterator<Item = impl IntoIterator<Item
 
 fn unreadable(path: &Path, error: std::io::Error) -> Error {
     Error::input(format!("cannot read {}: {error}", path.display()))
-}
-
-fn unwritable(path: &Path, error: std::io::Error) -> Error {
-    Error::failed(format!("cannot write {}: {error}", path.display()))
 }

@@ -1,16 +1,17 @@
 //! The folder that a run writes to, and resumes from.
 
 use std::collections::HashSet;
-use std::fs::{self, File, OpenOptions, TryLockError};
+use std::fs::{File, OpenOptions, TryLockError};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use transom_core::{Error, Result};
+use transom_io::{check_folder, make_folder, write_failed};
 
 use crate::results::{DESIGN, LOG, ROWS, read_design};
 use crate::stored::{Design, Record, Shard};
-use crate::{Group, Plan, Results, unwritable};
+use crate::{Group, Plan, Results};
 
 /// `results.csv` is renewed no sooner than after this many times what the last renewal took.
 const PATIENCE: u32 = 50;
@@ -38,7 +39,7 @@ impl Store {
                 format!("{} has a {ROWS} that no run wrote; choose another folder", folder.display());
             return Err(Error::input(message));
         }
-        fs::create_dir_all(folder).map_err(|error| unwritable(folder, error))?;
+        check_folder(folder).and_then(|()| make_folder(folder))?;
         let suffix =
             if shard == Shard::ALL { String::new() } else { format!("-{}-of-{}", shard.number, shard.count) };
         let log = open_log(&folder.join(format!("{LOG}{suffix}.jsonl")))?;
@@ -75,7 +76,7 @@ impl Store {
 
     /// Writes a record. Once this returns, killing the process does not lose it.
     pub fn append(&mut self, record: Record) -> Result<()> {
-        self.log.write_all(&to_json(&record)?).map_err(|error| unwritable(&self.folder, error))?;
+        self.log.write_all(&to_json(&record)?).map_err(|error| write_failed(&self.folder, error))?;
         self.results.add(record);
         let start = Instant::now();
         if self.shard == Shard::ALL && start >= self.next_renewal {
@@ -96,7 +97,7 @@ impl Store {
     /// Reads every log and writes the rows. Shards take turns, so the last to finish writes them all.
     fn gather(&mut self) -> Result<()> {
         let path = self.folder.join(".lock");
-        let turn = File::create(&path).map_err(|error| unwritable(&path, error))?;
+        let turn = File::create(&path).map_err(|error| write_failed(&path, error))?;
         // Some cluster file systems have no locks. `transom report` reads the logs, and is right regardless.
         turn.lock().ok();
         self.results.read_logs(&self.folder)?;
@@ -106,7 +107,7 @@ impl Store {
 
 /// Opens a log for this process alone, and cuts off a line that a killed run left unfinished.
 fn open_log(path: &Path) -> Result<File> {
-    let failed = |error: io::Error| unwritable(path, error);
+    let failed = |error: io::Error| write_failed(path, error);
     let mut log = OpenOptions::new().read(true).append(true).create(true).open(path).map_err(failed)?;
     if let Err(TryLockError::WouldBlock) = log.try_lock() {
         return Err(Error::input(format!(

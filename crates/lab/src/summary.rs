@@ -3,10 +3,14 @@
 use std::collections::HashMap;
 
 use transom_core::{Error, Result, Task, did_you_mean};
+use transom_eval::comparisons::{Friedman, critical_difference, friedman, holm};
 use transom_eval::stats::{mean_and_deviation, ranks, wilcoxon};
 
 use crate::results::{Results, Row};
 use crate::stored::{Entry, Published, Selection, TaskName, merit, one_kind};
+
+/// The p-value below which a difference counts as real.
+pub(crate) const LEVEL: f64 = 0.05;
 
 #[derive(Debug, Clone)]
 pub struct Summary {
@@ -17,6 +21,25 @@ pub struct Summary {
     pub series: Vec<Series>,
     /// The index of the series that the others are tested against.
     pub against: Option<usize>,
+    /// It takes three ranked series and three tasks.
+    pub friedman: Option<Ranking>,
+}
+
+/// Friedman's test of all the series that have a rank.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Ranking {
+    pub methods: usize,
+    pub statistic: f64,
+    pub p_value: f64,
+    /// The least gap between two mean ranks that is real by Nemenyi's test.
+    pub critical_difference: f64,
+}
+
+impl Ranking {
+    /// Whether the ranks differ by more than chance.
+    pub fn differ(&self) -> bool {
+        self.p_value < LEVEL
+    }
 }
 
 /// One method under one selection, or at one point of its grid: a column of the table.
@@ -32,6 +55,8 @@ pub struct Series {
     pub mean_rank: Option<f64>,
     /// Of the Wilcoxon test over tasks. An oracle has none.
     pub p_value: Option<f64>,
+    /// With Holm's correction, if several series were tested.
+    pub holm_p_value: Option<f64>,
     kind: Task,
     seeds: usize,
     /// For each task, a row for each seed that has one.
@@ -125,6 +150,7 @@ impl Summary {
                     published: entry.published.clone().filter(|_| index + 1 == columns.len()),
                     mean_rank: None,
                     p_value: None,
+                    holm_p_value: None,
                     kind,
                     seeds: entry.seeds.len(),
                     rows: design.tasks.iter().map(rows_of).collect(),
@@ -135,8 +161,14 @@ impl Summary {
             Some(name) => Some(find(&series, name)?),
             None => series.iter().position(|series| series.baseline),
         };
-        let mut summary =
-            Self { title: design.title.clone(), kind, tasks: design.tasks.clone(), series, against };
+        let mut summary = Self {
+            title: design.title.clone(),
+            kind,
+            tasks: design.tasks.clone(),
+            series,
+            against,
+            friedman: None,
+        };
         summary.compare();
         Ok(summary)
     }
@@ -164,6 +196,32 @@ impl Summary {
                     .p_value
                 });
         }
+        let p_values: Vec<f64> = self.series.iter().filter_map(|series| series.p_value).collect();
+        if p_values.len() > 1 {
+            let tested = self.series.iter_mut().filter(|series| series.p_value.is_some());
+            tested.zip(holm(&p_values)).for_each(|(series, p)| series.holm_p_value = Some(p));
+        }
+        let (methods, tasks) = (contenders.len(), by_task.len());
+        self.friedman = (methods.min(tasks) >= 3).then(|| {
+            let Friedman { statistic, p_value } = friedman(&by_task);
+            Ranking {
+                methods,
+                statistic,
+                p_value,
+                critical_difference: critical_difference(methods, tasks, LEVEL),
+            }
+        });
+    }
+
+    /// The series that the others were tested against, if any were.
+    pub(crate) fn reference(&self) -> Option<&Series> {
+        let tested = self.series.iter().any(|series| series.p_value.is_some());
+        self.against.filter(|_| tested).map(|index| &self.series[index])
+    }
+
+    /// Whether there were several tests, and so corrected p-values.
+    pub(crate) fn is_corrected(&self) -> bool {
+        self.series.iter().any(|series| series.holm_p_value.is_some())
     }
 
     /// The name and tasks of each line of a table: every task, the mean of each data set where that adds

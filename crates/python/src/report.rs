@@ -65,7 +65,8 @@ pub fn experiment_report(py: Python, folders: Vec<PathBuf>, against: Option<Stri
             return Err(Error::input(missing));
         }
         let summary = Summary::new(&results, against.as_deref())?;
-        let page = experiment_page(&results, &summary).html();
+        let named = folders.iter().map(|folder| ("Results", folder.display()));
+        let page = experiment_page(&results, &summary).with_files(named).html();
         Ok((render(&summary, Format::Terminal)?, json!(results.rows()).to_string(), Some(page)))
     })
 }

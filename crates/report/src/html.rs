@@ -1,5 +1,7 @@
 //! One HTML document with no script, which loads nothing. All text passes through [`escape`].
 
+use std::fmt::Display;
+
 use transom_lab::table::{Figure, Heading, Sheet};
 
 use crate::Plot;
@@ -26,10 +28,18 @@ fn element(tag: &str, text: &str) -> String {
     format!("<{tag}>{}</{tag}>", escape(text))
 }
 
+/// Names and their values, or nothing if there are none.
+fn definitions(pairs: &[[String; 2]]) -> String {
+    let items = pairs.iter().map(|[name, value]| element("dt", name) + &element("dd", value));
+    if pairs.is_empty() { String::new() } else { format!("<dl>{}</dl>", items.collect::<String>()) }
+}
+
 /// A report: an HTML document, and the plots in it.
 #[derive(Debug, Clone)]
 pub struct Page {
     title: String,
+    /// What each file was to the work, and its name.
+    files: Vec<[String; 2]>,
     body: Vec<String>,
     plots: Vec<Plot>,
 }
@@ -42,11 +52,12 @@ impl Page {
              <meta name='viewport' content='width=device-width, initial-scale=1'>\n\
              <meta http-equiv='Content-Security-Policy' \
              content=\"default-src 'none'; style-src 'unsafe-inline'; img-src data:\">\n\
-             <link rel='icon' href='data:,'>\n{}\n<style>\n{}</style>\n{}\n{}\n\
+             <link rel='icon' href='data:,'>\n{}\n<style>\n{}</style>\n{}\n{}\n{}\n\
              <footer>Made by transom {}</footer>\n</html>\n",
             element("title", &self.title),
             include_str!("page.css"),
             element("h1", &self.title),
+            definitions(&self.files),
             self.body.join("\n"),
             env!("CARGO_PKG_VERSION")
         )
@@ -57,8 +68,14 @@ impl Page {
         &self.plots
     }
 
+    /// Names the files that the page is about under its title, each after its role, such as `Source`.
+    pub fn with_files<'a>(mut self, files: impl IntoIterator<Item = (&'a str, impl Display)>) -> Self {
+        self.files.extend(files.into_iter().map(|(role, name)| [role.to_owned(), name.to_string()]));
+        self
+    }
+
     pub(crate) fn new(title: impl Into<String>) -> Self {
-        Self { title: title.into(), body: Vec::new(), plots: Vec::new() }
+        Self { title: title.into(), files: Vec::new(), body: Vec::new(), plots: Vec::new() }
     }
 
     pub(crate) fn heading(&mut self, text: &str) {
@@ -78,8 +95,7 @@ impl Page {
     }
 
     pub(crate) fn facts(&mut self, facts: &[[String; 2]]) {
-        let pairs = facts.iter().map(|[name, value]| element("dt", name) + &element("dd", value));
-        self.body.push(format!("<dl>{}</dl>", pairs.collect::<String>()));
+        self.body.push(definitions(facts));
     }
 
     /// A box in the colour of its `kind`, with a headline, the figures, and each finding with its advice.
@@ -120,7 +136,7 @@ impl Page {
 
     pub(crate) fn table(&mut self, sheet: &Sheet) {
         let header = |scope: &str, Heading { name, detail }: &Heading| {
-            format!("<th scope='{scope}'>{} {}</th>", escape(name), element("small", detail))
+            format!("<th scope='{scope}'><div>{} {}</div></th>", escape(name), element("small", detail))
         };
         let cell = |Figure { text, best }: &Figure| match best {
             true => format!("<td>{}</td>", element("b", text)),
@@ -139,7 +155,8 @@ impl Page {
             );
         }
         self.body.push(format!("<div class='scroll'><table>{rows}</table></div>"));
-        self.body.extend(sheet.notes.iter().map(|note| format!("<p class='note'>{}</p>", escape(note))));
+        let notes = sheet.notes.iter().map(String::as_str).chain(sheet.marks());
+        self.body.extend(notes.map(|note| format!("<p class='note'>{}</p>", escape(note))));
     }
 
     /// Plots side by side where there is room, each with a link that saves it.
@@ -155,9 +172,15 @@ impl Page {
             }
             let address =
                 plot.svg.replace('%', "%25").replace('#', "%23").replace('&', "%26").replace('\n', "%0A");
+            let names = match definitions(&plot.shortened) {
+                list if list.is_empty() => list,
+                list => format!(
+                    "<details><summary>Names with … are shortened. See them whole</summary>{list}</details>"
+                ),
+            };
             figures += &format!(
                 "<figure{}><div class='scroll'>{}</div>\n\
-                 <a download='{}.svg' href=\"data:image/svg+xml,{address}\">Save as SVG</a></figure>\n",
+                 <a download='{}.svg' href=\"data:image/svg+xml,{address}\">Save as SVG</a>{names}</figure>\n",
                 if plot.wide { " class='wide'" } else { "" },
                 plot.svg,
                 plot.name

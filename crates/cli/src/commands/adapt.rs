@@ -109,10 +109,8 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
         return Err(Error::input("--save needs the name of a file"));
     }
     outputs::check_json(args.json, args.out.as_deref())?;
-    let inputs = args.sources.iter().chain(&args.target_train).chain([&args.target]);
-    let inputs =
-        inputs.chain(&args.source_labels).chain(&args.target_labels).chain(&args.target_train_labels);
-    args.page.check(args.out.iter().chain(&args.save), &Vec::from_iter(inputs.map(String::as_str)))?;
+    args.page
+        .check(args.out.iter().chain(&args.save), &Vec::from_iter(args.files().map(|(_, file)| file)))?;
 
     let context = console.context(args.seed);
     let (mut source, target) = args.read(&options, &context)?;
@@ -122,7 +120,8 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
     context.check()?;
 
     let saved = args.save.iter().try_for_each(|path| outcome.model.save(path));
-    let saved = saved.and_then(|()| args.page.save(|| transom_report::fit_page(&outcome, &context)));
+    let page = || Ok(transom_report::fit_page(&outcome, &context)?.with_files(args.files()));
+    let saved = saved.and_then(|()| args.page.save(page));
     let delivered = saved.and_then(|()| args.deliver(&outcome, &kept, console));
     // The notes come last, so that the assessment leads.
     console.notices(outcome.model.notices());
@@ -154,6 +153,19 @@ impl Args {
             remember_target: self.save.is_some(),
             ..Options::new(transom::method(&self.method)?, &settings.collect::<Result<Vec<_>>>()?)?
         })
+    }
+
+    /// The role and name of each input.
+    fn files(&self) -> impl Iterator<Item = (&str, &str)> {
+        let roles = [
+            ("Source", &self.sources[..]),
+            ("Source labels", &self.source_labels),
+            ("Target", std::slice::from_ref(&self.target)),
+            ("Target labels", self.target_labels.as_slice()),
+            ("Labelled target rows", self.target_train.as_slice()),
+            ("Their labels", self.target_train_labels.as_slice()),
+        ];
+        roles.into_iter().flat_map(|(role, files)| files.iter().map(move |file| (role, file.as_str())))
     }
 
     /// Every other file is read the way that the first source was.

@@ -71,6 +71,9 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
     if let Some(path) = &args.results {
         results.write_rows(path)?;
     }
-    args.page.save(|| Ok(transom_report::experiment_page(&results, &args.table.summarise(&results)?)))?;
+    args.page.save(|| {
+        let page = transom_report::experiment_page(&results, &args.table.summarise(&results)?);
+        Ok(page.with_files(args.folders.iter().map(|folder| ("Results", folder.display()))))
+    })?;
     args.table.print(&results, console)
 }

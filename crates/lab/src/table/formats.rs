@@ -130,7 +130,7 @@ pub(super) fn csv(summary: &Summary) -> String {
         for (index, (name, tasks)) in lines.iter().enumerate() {
             let (score, overall) = (series.score(tasks), index + 1 == lines.len());
             let fixed = series.selection == crate::Selection::Fixed;
-            rows.push([
+            let mut cells = vec![
                 name.clone(),
                 series.label.clone(),
                 if fixed { series.detail.clone() } else { String::new() },
@@ -142,11 +142,15 @@ pub(super) fn csv(summary: &Summary) -> String {
                 number(summary.published(series, tasks).map(|share| (share * 1e8).round() / 1e8)),
                 number(series.mean_rank.filter(|_| overall)),
                 number(series.p_value.filter(|_| overall)),
-            ]);
+            ];
+            let friedman = series.mean_rank.and(summary.friedman).map(|test| test.p_value);
+            cells.extend(summary.is_corrected().then(|| number(series.holm_p_value.filter(|_| overall))));
+            cells.extend(summary.friedman.map(|_| number(friedman.filter(|_| overall))));
+            rows.push(cells);
         }
     }
     let (main, second) = if summary.kind == Task::Values { ("rmse", "r2") } else { ("accuracy", "macro_f1") };
-    let header = [
+    let mut header = vec![
         "task",
         "method",
         "point",
@@ -159,5 +163,7 @@ pub(super) fn csv(summary: &Summary) -> String {
         "mean_rank",
         "p_value",
     ];
+    header.extend(summary.is_corrected().then_some("p_holm"));
+    header.extend(summary.friedman.map(|_| "p_friedman"));
     crate::to_csv(&header, rows)
 }

@@ -1,6 +1,8 @@
 //! A summary as tables for the terminal, CSV, Markdown and LaTeX.
 
 mod formats;
+mod notes;
+mod numbers;
 mod sheet;
 
 use std::str::FromStr;

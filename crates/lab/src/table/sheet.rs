@@ -2,11 +2,17 @@
 
 use transom_core::Task;
 
+use super::notes::notes;
+use super::numbers::{chance, percent, score};
 use crate::stored::merit;
 use crate::summary::{Series, Summary};
 
 /// Series become rows, not columns, when they outnumber both the tasks and this.
 const MOST_COLUMNS: usize = 8;
+
+/// What stands in place of a figure.
+const FAILED: &str = "failed";
+const MISSING: &str = "missing";
 
 #[derive(Debug, Clone)]
 pub struct Sheet {
@@ -32,6 +38,25 @@ pub struct Figure {
     pub best: bool,
 }
 
+impl Sheet {
+    /// What the bold type and the words among its figures mean, for a reader who has only the table.
+    pub fn marks(&self) -> impl Iterator<Item = &str> {
+        let any = |test: fn(&Figure) -> bool| self.rows.iter().flat_map(|(_, figures)| figures).any(test);
+        let marks = [
+            (
+                any(|figure| figure.best),
+                "Bold marks the best method on a task or a mean. Published figures take no part.",
+            ),
+            (
+                any(|figure| figure.text == FAILED),
+                "failed: a fit ended in an error, which the run's cells.jsonl holds.",
+            ),
+            (any(|figure| figure.text == MISSING), "missing: a fit has not been run."),
+        ];
+        marks.into_iter().filter_map(|(used, meaning)| used.then_some(meaning))
+    }
+}
+
 impl Heading {
     fn new(name: &str, detail: &str) -> Self {
         Self { name: name.to_owned(), detail: detail.to_owned() }
@@ -49,6 +74,7 @@ enum Line {
     Second,
     Rank,
     Test,
+    CorrectedTest,
     Seconds,
 }
 
@@ -113,20 +139,15 @@ fn lines(summary: &Summary, compared: bool) -> Vec<(String, Line)> {
     lines.push((if summary.kind == Task::Values { "R²" } else { "macro-F1" }.to_owned(), Line::Second));
     if compared {
         lines.push(("mean rank".to_owned(), Line::Rank));
-        lines.extend(reference(summary).map(|_| ("p".to_owned(), Line::Test)));
+        lines.extend(summary.reference().map(|_| ("p".to_owned(), Line::Test)));
+        lines.extend(summary.is_corrected().then(|| ("p (Holm)".to_owned(), Line::CorrectedTest)));
     }
     lines.push(("seconds".to_owned(), Line::Seconds));
     lines
 }
 
-/// The series that the others were tested against, if any were.
-fn reference(summary: &Summary) -> Option<&Series> {
-    let tested = summary.series.iter().any(|series| series.p_value.is_some());
-    summary.against.filter(|_| tested).map(|index| &summary.series[index])
-}
-
 fn figure(kind: Task, series: &Series, line: &Line, all: &[usize], best: Option<f64>) -> Figure {
-    let show = if kind == Task::Values { significant } else { percent };
+    let show = |value| score(kind, value);
     match line {
         Line::Main(tasks) => match series.score(tasks) {
             Some(score) => Figure {
@@ -135,54 +156,15 @@ fn figure(kind: Task, series: &Series, line: &Line, all: &[usize], best: Option<
                 best: best.map(show) == Some(show(score.main)),
             },
             None => plain(Some(
-                if tasks.iter().any(|&task| series.failed(task)) { "failed" } else { "missing" }.to_owned(),
+                if tasks.iter().any(|&task| series.failed(task)) { FAILED } else { MISSING }.to_owned(),
             )),
         },
         Line::Second => plain(series.score(all).map(|score| show(score.second))),
         Line::Rank => plain(series.mean_rank.map(|rank| format!("{rank:.2}"))),
-        Line::Test => {
-            plain(series.p_value.map(|p| if p < 1e-3 { format!("{p:.1e}") } else { format!("{p:.3}") }))
-        }
+        Line::Test => plain(series.p_value.map(chance)),
+        Line::CorrectedTest => plain(series.holm_p_value.map(chance)),
         Line::Seconds => plain(series.score(all).map(|score| format!("{:.3}", score.fit_seconds))),
     }
-}
-
-fn notes(summary: &Summary, shown: &[&Series], compared: bool) -> Vec<String> {
-    let legend = match summary.kind {
-        Task::Classes => {
-            "Target accuracy in %, ± its deviation over seeds. Macro-F1 and seconds are means per task."
-        }
-        Task::Values => {
-            "Target RMSE, ± its deviation over seeds; lower is better, and its means are geometric. R² and seconds are means per task."
-        }
-    };
-    let mut notes = vec![legend.to_owned()];
-    if let Some(reference) = reference(summary).filter(|_| compared) {
-        notes.push(format!(
-            "p: two-sided Wilcoxon signed-rank test over the tasks, against {}.",
-            reference.name()
-        ));
-    }
-    let mut sources: Vec<(&str, Vec<&str>)> = Vec::new();
-    for (series, published) in shown.iter().filter_map(|series| Some((series, series.published.as_ref()?))) {
-        match sources.iter_mut().find(|(source, _)| *source == published.source) {
-            Some((_, labels)) => labels.push(&series.label),
-            None => sources.push((&published.source, vec![&series.label])),
-        }
-    }
-    notes
-        .extend(sources.iter().map(|(source, labels)| format!("Published {}: {source}.", labels.join(", "))));
-    notes
-}
-
-fn percent(share: f64) -> String {
-    format!("{:.2}", 100.0 * share)
-}
-
-/// At least four significant digits.
-fn significant(value: f64) -> String {
-    let decimals = if value == 0.0 { 0.0 } else { 3.0 - value.abs().log10().floor() };
-    format!("{value:.*}", decimals.clamp(0.0, 20.0) as usize)
 }
 
 fn plain(text: Option<String>) -> Figure {

@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use transom_eval::comparisons::{friedman, holm};
+use transom_eval::stats::ranks;
 use transom_lab::table::{Format, render};
 use transom_lab::{Results, Summary};
 
@@ -85,4 +87,33 @@ fn a_later_or_damaged_design_is_refused() {
         bench.write("run.json", text);
         assert!(Results::read(&[bench.path(".")]).unwrap_err().to_string().contains(cause));
     }
+}
+
+#[test]
+fn three_methods_get_friedmans_test_and_corrected_p_values() {
+    let methods = "[[method]]\nname = 'pca'\nset.dim = 1\n[[method]]\nname = 'jda'";
+    let text = format!("data.toy.domains = {{ a = 'a.csv', b = 'b.csv', c = 'c.csv' }}\n{methods}");
+    let summary = Summary::new(&Bench::new().run(&text).0, None).unwrap();
+    let merits = |task| Vec::from_iter(summary.series.iter().map(|own| -own.score(&[task]).unwrap().main));
+    let by_task = Vec::from_iter((0..6).map(|task| ranks(&merits(task))));
+    assert_eq!(summary.friedman.unwrap().p_value, friedman(&by_task).p_value);
+    let tested = &summary.series[1..];
+    let corrected = holm(&Vec::from_iter(tested.iter().map(|own| own.p_value.unwrap())));
+    assert_eq!(Vec::from_iter(tested.iter().map(|own| own.holm_p_value.unwrap())), corrected);
+
+    let table = render(&summary, Format::Terminal).unwrap();
+    for part in
+        ["\np (Holm) ", "Friedman's test of 3 methods on 6 tasks", "Too few tasks: on 6", "That takes 7."]
+    {
+        assert!(table.contains(part), "{part} in {table}");
+    }
+    assert!(render(&summary, Format::Csv).unwrap().contains(",p_value,p_holm,p_friedman\n"));
+}
+
+#[test]
+fn too_few_tasks_are_noted() {
+    assert!(table(Format::Terminal, None).contains("on 3, not even winning them all brings p below 0.05"));
+    let (results, _) = Bench::new().run(&format!("{PAIR}tasks = ['a-b']\n[[method]]\nname = 'pca'"));
+    let table = render(&Summary::new(&results, None).unwrap(), Format::Terminal).unwrap();
+    assert!(table.contains("Too few tasks for any test") && !table.contains("Wilcoxon"), "{table}");
 }

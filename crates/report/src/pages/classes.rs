@@ -5,6 +5,8 @@ use transom::{Outcome, Task, Truth};
 use crate::layout::{largest, number, reading_order};
 use crate::plot::{Layer, Style};
 
+const OTHERS: &str = "other classes";
+
 /// The groups that plots colour rows by: their classes, or the quarters of the labelled rows' values.
 pub struct Grouping {
     /// What a group is called.
@@ -64,15 +66,28 @@ impl<'a> Classes<'a> {
     pub fn caveat(&self) -> String {
         match (self.shown.len(), self.names.len()) {
             (shown, all) if shown < all => {
-                format!(" The {shown} largest of the {all} classes are shown by name.")
+                format!(
+                    " The {shown} largest of the {all} classes are shown by name, and the rest together as '{OTHERS}'."
+                )
             }
             _ => String::new(),
         }
     }
 
+    /// The names of the shown classes, and then one for all the others if there are any.
+    pub fn groups(&self) -> Vec<String> {
+        let others = (self.shown.len() < self.names.len()).then(|| OTHERS.to_owned());
+        self.shown.iter().map(|&class| self.names[class].clone()).chain(others).collect()
+    }
+
+    /// The place of a class among the [`groups`](Self::groups).
+    pub fn group_of(&self, class: usize) -> usize {
+        self.shown.iter().position(|&shown| shown == class).unwrap_or(self.shown.len())
+    }
+
     /// A layer for each shown class, over one for all the others. `layer` gets a test for its classes.
     pub fn layers(&self, layer: impl Fn(&str, Style, &dyn Fn(usize) -> bool) -> Layer) -> Vec<Layer> {
-        let others = layer("other classes", Style::OTHER, &|class| !self.shown.contains(&class));
+        let others = layer(OTHERS, Style::OTHER, &|class| !self.shown.contains(&class));
         let own = |(index, &own): (usize, &usize)| {
             layer(&self.names[own], Style::nth(index), &|class| class == own)
         };

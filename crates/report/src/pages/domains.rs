@@ -46,6 +46,10 @@ pub fn add(
     context.check()?;
 
     page.heading("The domains before and after");
+    page.paragraph(
+        "Each point is a row, and similar rows lie close together. PCA shows the two directions in which the rows \
+         vary most, and t-SNE keeps each row near its neighbours. Their axes have no units.",
+    );
     if sample.classes.len() < shape.rows() {
         page.paragraph(&format!(
             "These plots show a random sample of {} of the {} source rows and {} of the {} target rows.",

@@ -6,7 +6,7 @@ use transom_lab::table::sheets;
 use transom_lab::{Results, Score, Series, Summary};
 
 use crate::layout::{largest, reading_order};
-use crate::plot::{Axis, Bars, Chart, Layer, Mark, Style};
+use crate::plot::{Axis, Bars, Chart, Differences, Layer, Mark, Style};
 use crate::{Page, Plot};
 
 /// With more tasks than this, a sensitivity curve shows only their mean.
@@ -34,6 +34,7 @@ impl Measure {
 /// The report on an experiment: its tables, ranks, accuracy against time, and sensitivity curves.
 pub fn experiment_page(results: &Results, summary: &Summary) -> Page {
     let (mut page, measure) = (Page::new(&summary.title), Measure::of(summary.kind));
+    page = page.with_files([("Data", data_files(results))]);
     page.lines("Incomplete", results.missing().as_slice());
     for (index, sheet) in sheets(summary).iter().enumerate() {
         page.heading(if index == 0 { measure.name } else { &sheet.title });
@@ -52,6 +53,14 @@ pub fn experiment_page(results: &Results, summary: &Summary) -> Page {
     page
 }
 
+fn data_files(results: &Results) -> String {
+    /// Files that are named. `run.json` has all.
+    const NAMED: usize = 40;
+    let files = &results.design().checksums;
+    let more = (files.len() > NAMED).then(|| format!("and {} more", files.len() - NAMED));
+    Vec::from_iter(files.keys().take(NAMED).cloned().chain(more)).join(", ")
+}
+
 fn add_comparison(page: &mut Page, summary: &Summary, measure: &Measure) {
     let tasks: Vec<usize> = (0..summary.tasks.len()).collect();
     let ranked =
@@ -65,7 +74,8 @@ fn add_comparison(page: &mut Page, summary: &Summary, measure: &Measure) {
     page.heading("Comparison");
     let some = format!(" The best {} of {} are shown.", best.len(), ranked.len());
     page.paragraph(&format!(
-        "Means over the tasks, for the methods that have a result on every task. Oracles take no part.{}",
+        "Means over the tasks, for the methods that have a result on every task. On each task the best method \
+         has rank 1, and equal ones share their ranks. Oracles take no part.{}",
         if best.len() < ranked.len() { &some } else { "" }
     ));
     let ranks = Bars {
@@ -91,6 +101,23 @@ fn add_comparison(page: &mut Page, summary: &Summary, measure: &Measure) {
         layers: best.iter().enumerate().map(point).collect(),
     };
     page.show([ranks.draw(), times.draw()]);
+    let Some(test) = summary.friedman else { return };
+    page.paragraph(&format!(
+        "Each line leads from a method to its mean rank. A thick bar joins methods that these {} tasks cannot tell \
+         apart: {}",
+        tasks.len(),
+        match test.differ() {
+            true => "their ranks are closer than the critical difference of Nemenyi's test, at the 5% level.",
+            false => "here that is all of them, since Friedman's test finds no difference at the 5% level.",
+        }
+    ));
+    let diagram = Differences {
+        ranks: best.iter().map(|(series, rank, _)| (series.name(), *rank)).collect(),
+        methods: test.methods,
+        critical: test.critical_difference,
+        differ: test.differ(),
+    };
+    page.show([diagram.draw()]);
 }
 
 /// The `name=value` pairs of a grid's point.

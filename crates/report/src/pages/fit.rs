@@ -1,10 +1,10 @@
 //! The page of one fit.
 
-use transom::{Context, Curve, Matrix, Outcome, Result, Task, Truth};
+use transom::{Context, Curve, Outcome, Result, Task};
 
 use super::classes::{Classes, Grouping};
-use super::{domains, rules, sot, values};
-use crate::plot::{Axis, Band, Bars, Chart, Heatmap, Layer, Mark, Style};
+use super::{confusion, domains, rules, sot, values};
+use crate::plot::{Axis, Bars, Chart, Layer, Mark, Style};
 use crate::summary::fit_facts;
 use crate::{Page, Plot, Rules, assessment};
 
@@ -51,13 +51,7 @@ pub fn fit_page(outcome: &Outcome, context: &Context) -> Result<Page> {
     page.heading("Predictions");
     match &outcome.truth {
         _ if model.task() == Task::Values => values::add(&mut page, outcome),
-        Some(truth) => {
-            page.paragraph(&format!(
-                "The target's labelled rows, by true and predicted class.{}",
-                classes.caveat()
-            ));
-            page.show([confusion(truth, &outcome.seen.classes, &classes)]);
-        }
+        Some(truth) => confusion::add(&mut page, truth, &outcome.seen.classes),
         None => {
             page.paragraph(&format!(
                 "The target has no labels to score the predictions by.{}",
@@ -84,37 +78,20 @@ fn curve_plot(Curve { name, values }: &Curve, step: &str) -> Plot {
     Chart { title, x, y, layers: vec![Layer::new("", Style::nth(0), Mark::Line, points)] }.draw()
 }
 
-fn confusion(truth: &Truth, predicted: &[usize], classes: &Classes) -> Plot {
-    let (all, shown) = (truth.confusion(predicted).mapv(|count| count as f64), &classes.shown);
-    let counts = Matrix::from_shape_fn((shown.len(), shown.len()), |(i, j)| all[[shown[i], shown[j]]]);
-    let shares =
-        Matrix::from_shape_fn(counts.dim(), |(i, j)| counts[[i, j]] / all.row(shown[i]).sum().max(1.0));
-    let bands: Vec<Band> =
-        shown.iter().map(|&class| Band { name: classes.names[class].clone(), length: 1 }).collect();
-    Heatmap {
-        title: "Confusion matrix".into(),
-        rows: ("true class", bands.clone()),
-        columns: ("predicted class", bands),
-        shares,
-        measure: "the true class",
-        counts: Some(counts),
-    }
-    .draw()
-}
-
 fn class_shares(outcome: &Outcome, classes: &Classes) -> Plot {
+    let groups = classes.groups();
     let shares = |labels: &[usize]| {
-        let count = |class| labels.iter().filter(|&label| label == class).count();
-        classes.shown.iter().map(|class| 100.0 * count(class) as f64 / labels.len() as f64).collect()
+        let count = |group| labels.iter().filter(|&&label| classes.group_of(label) == group).count();
+        (0..groups.len()).map(|group| 100.0 * count(group) as f64 / labels.len() as f64).collect()
     };
     Bars {
         title: "Class shares".into(),
         measure: "% of the domain's rows".into(),
-        groups: classes.shown.iter().map(|&class| classes.names[class].clone()).collect(),
         series: vec![
             ("source, labelled", shares(outcome.prepared.domains().labels())),
             ("target, predicted", shares(&outcome.seen.classes)),
         ],
+        groups,
         decimals: 1,
     }
     .draw()

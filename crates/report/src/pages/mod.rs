@@ -1,6 +1,7 @@
 //! What each report shows.
 
 mod classes;
+mod confusion;
 mod domains;
 mod experiment;
 mod fit;

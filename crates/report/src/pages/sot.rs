@@ -15,7 +15,8 @@ pub fn add(page: &mut Page, sot: &Sot, classes: &Classes) -> Result<()> {
     if !curves.is_empty() {
         page.heading("How many substructures");
         page.paragraph(
-            "BIC per row for each number that was tried, less its lowest value, which is the one chosen.",
+            "A substructure is a cluster of similar rows. BIC weighs how well a number of them fits against how many they \
+             are. Each curve shows it for the numbers that were tried, less its lowest value, which is the one chosen.",
         );
         page.show(curves);
     }
@@ -73,10 +74,10 @@ fn centers<'a>(source: &[Substructure<'a>], target: &[Substructure<'a>], classes
 fn plan(sot: &Sot, source: &[Substructure], target: &[Substructure], classes: &Classes) -> Plot {
     let by_class = |parts: &[Substructure]| {
         let (mut order, mut bands) = (Vec::new(), Vec::new());
-        for &class in &classes.shown {
+        for (group, name) in classes.groups().into_iter().enumerate() {
             let before = order.len();
-            order.extend((0..parts.len()).filter(|&part| parts[part].class == class));
-            let (name, length) = (classes.names[class].clone(), order.len() - before);
+            order.extend((0..parts.len()).filter(|&part| classes.group_of(parts[part].class) == group));
+            let length = order.len() - before;
             bands.extend((length > 0).then_some(Band { name, length }));
         }
         (order, bands)

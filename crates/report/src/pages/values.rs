@@ -41,7 +41,7 @@ pub fn add(page: &mut Page, outcome: &Outcome) {
     match outcome.covered() {
         Some(covered) => {
             page.paragraph(&format!(
-                "The target's labelled rows. A perfect prediction lies on the line. The {level} intervals hold {} of \
+                "The target's labelled rows. A perfect prediction lies on the dashed line. The {level} intervals hold {} of \
                  the actual values.{some}",
                 percent(covered)
             ));
@@ -49,6 +49,10 @@ pub fn add(page: &mut Page, outcome: &Outcome) {
         }
         None => page.paragraph(&format!("The target has no labels to score the predictions by.{some}")),
     }
+    page.paragraph(&format!(
+        "The grey band is meant to hold {level} of the actual values. The spread shows the value that each percentage \
+         of a domain's rows stays below. A curve's marker, at its highest point, only matches it to the legend."
+    ));
     page.show([with_intervals(&rows, label, &level), spread(outcome, label)]);
 }
 

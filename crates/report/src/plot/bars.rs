@@ -1,6 +1,7 @@
 //! Horizontal bars, each with its value.
 
-use super::canvas::{Canvas, NAME_WIDTH, TOP, WIDTH, clipped, flow, widest, width};
+use super::canvas::{Canvas, TOP, WIDTH, flow};
+use super::text::{NAME_WIDTH, widest, width};
 use super::{Plot, Style};
 
 const BAR: f64 = 15.0;
@@ -29,8 +30,8 @@ impl Bars {
         let (places, bottom) = flow(named.map(|(name, _)| width(name) + 28.0), below + 20.0);
 
         let mut canvas = Canvas::default();
-        for (group, name) in self.groups.iter().enumerate() {
-            canvas.text((left - 6.0, top(group) + (pitch - GAP) / 2.0), "end", &clipped(name, NAME_WIDTH));
+        for (group, name) in canvas.shorten(&self.groups, NAME_WIDTH).iter().enumerate() {
+            canvas.text((left - 6.0, top(group) + (pitch - GAP) / 2.0), "end", name);
         }
         for (index, (name, values)) in self.series.iter().enumerate() {
             let fill = format!("fill='{}'", Style::nth(index).color);

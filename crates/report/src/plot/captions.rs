@@ -1,6 +1,7 @@
 //! Names written beside their points, so that a reader need not match colours to a legend.
 
-use super::canvas::{Canvas, NAME_WIDTH, Point, clipped, width};
+use super::canvas::{Canvas, Point};
+use super::text::width;
 
 const HEIGHT: f64 = 13.0;
 /// Half a marker's width.
@@ -31,8 +32,7 @@ impl Captions {
         let remoteness = |a: &Point| points.iter().map(|b| (a.0 - b.0).hypot(a.1 - b.1)).sum::<f64>();
         let ranked = points.iter().map(|point| (remoteness(point), point));
         let Some((_, &(x, y))) = ranked.min_by(|a, b| a.0.total_cmp(&b.0)) else { return };
-        let name = clipped(name, NAME_WIDTH);
-        let half = SIZE * width(&name) / 2.0 + 1.0;
+        let half = SIZE * width(name) / 2.0 + 1.0;
         let (across, down) = (half + MARKER + 0.5, HEIGHT + 0.5);
         let sides = [(x, y - down), (x, y + down), (x + across, y), (x - across, y)];
         if let Some(place) = sides.into_iter().find(|&place| self.is_free(place, half)) {
@@ -40,7 +40,7 @@ impl Captions {
                 " font-size='{:.1}' stroke='#fff' stroke-width='3' paint-order='stroke'",
                 12.0 * SIZE
             );
-            canvas.styled(place, "middle", &name, &look);
+            canvas.styled(place, "middle", name, &look);
             self.taken.push((place, half));
         }
     }

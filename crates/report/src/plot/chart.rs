@@ -1,8 +1,9 @@
 //! Points, lines and areas between two axes, over a legend.
 
 use super::axis::Scale;
-use super::canvas::{Canvas, NAME_WIDTH, Point, TOP, WIDTH, clipped, flow, widest, width};
+use super::canvas::{Canvas, Point, TOP, WIDTH, flow};
 use super::captions::Captions;
+use super::text::{NAME_WIDTH, clipped, shortened, widest, width};
 use super::{Axis, Plot, Style};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -97,18 +98,18 @@ impl Chart {
 
         let mut canvas = Canvas::default();
         let below = self.axes(&mut canvas, &frame);
-        let label = |layer: &Layer| clipped(&layer.name, 2.0 * NAME_WIDTH);
-        let named = self.layers.iter().filter(|layer| !layer.name.is_empty());
-        let (places, bottom) = flow(named.map(|layer| width(&label(layer)) + 28.0), below + 20.0);
+        let labels = canvas.shorten(self.layers.iter().map(|layer| &layer.name), 2.0 * NAME_WIDTH);
+        let named = labels.iter().filter(|label| !label.is_empty());
+        let (places, bottom) = flow(named.map(|label| width(label) + 28.0), below + 20.0);
         let mut places = places.into_iter();
-        for layer in &self.layers {
+        for (layer, label) in self.layers.iter().zip(&labels) {
             canvas.group(&layer.name, "class='layer'", |canvas| {
                 for (mark, points) in &layer.parts {
                     draw(canvas, *mark, layer.style, &frame.places(points));
                 }
                 if let Some((x, y)) = (!layer.name.is_empty()).then(|| places.next()).flatten() {
                     key(canvas, layer, (x + 4.0, y));
-                    canvas.text((x + 14.0, y), "start", &label(layer));
+                    canvas.text((x + 14.0, y), "start", label);
                 }
             });
         }
@@ -116,8 +117,9 @@ impl Chart {
         let markers =
             self.layers.iter().flat_map(|layer| &layer.parts).filter(|(mark, _)| *mark == Mark::Markers);
         markers.for_each(|(_, points)| captions.avoid(frame.places(points)));
-        for layer in self.layers.iter().filter(|layer| layer.captioned) {
-            captions.write(&mut canvas, &layer.name, &frame.places(&layer.parts[0].1));
+        let names = shortened(&Vec::from_iter(self.layers.iter().map(|layer| &*layer.name)), NAME_WIDTH);
+        for (layer, name) in self.layers.iter().zip(&names).filter(|(layer, _)| layer.captioned) {
+            captions.write(&mut canvas, name, &frame.places(&layer.parts[0].1));
         }
         canvas.finish(&self.title, (WIDTH, bottom))
     }
@@ -126,8 +128,9 @@ impl Chart {
     fn axes(&self, canvas: &mut Canvas, frame: &Frame) -> f64 {
         let (left, (across, down)) = (frame.left, frame.size);
         let (mut grid, mut free) = (String::new(), 0.0);
-        for (value, label) in &frame.x.ticks {
-            let (x, label) = (frame.place((*value, 0.0)).0, clipped(label, NAME_WIDTH));
+        let labels = canvas.shorten(frame.x.ticks.iter().map(|(_, label)| label), NAME_WIDTH);
+        for ((value, _), label) in frame.x.ticks.iter().zip(labels) {
+            let x = frame.place((*value, 0.0)).0;
             grid += &format!("M{x:.1} {TOP}v{down}");
             let half = width(&label) / 2.0;
             if x - half >= free && x + half <= WIDTH + 2.0 {

@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use transom_linalg::{Matrix, View};
 
 use super::Plot;
-use super::canvas::{Canvas, LINE, NAME_WIDTH, Point, TOP, WIDTH, clipped, widest, width};
+use super::canvas::{Canvas, LINE, Point, TOP, WIDTH};
 use super::style::{LEVELS, shade};
+use super::text::{NAME_WIDTH, widest, width};
 
 /// The least height or width of a band that has room for its name.
 const NAMED_BAND: f64 = 11.0;
@@ -58,13 +59,13 @@ impl Heatmap {
             );
         }
         let mut grid = String::new();
-        for (start, middle, name) in spans(rows, cell.1) {
+        for (start, middle, name) in spans(&mut canvas, rows, cell.1) {
             grid += &format!("M{left} {:.1}h{side:.1}", TOP + start);
             name.inspect(|name| canvas.text((left - 5.0, TOP + middle), "end", name));
         }
         let narrowest = columns.iter().map(|band| band.length as f64 * cell.0).fold(side, f64::min);
         let level = names(columns) + 4.0 <= narrowest.max(NAMED_BAND + 4.0);
-        for (start, middle, name) in spans(columns, cell.0) {
+        for (start, middle, name) in spans(&mut canvas, columns, cell.0) {
             grid += &format!("M{:.1} {TOP}v{side:.1}", left + start);
             match name {
                 Some(name) if level => canvas.text((left + middle, TOP + side + 11.0), "middle", &name),
@@ -83,12 +84,12 @@ impl Heatmap {
 }
 
 /// Where each band starts and has its middle, and its name unless the one before is in the way.
-fn spans(bands: &[Band], cell: f64) -> Vec<(f64, f64, Option<String>)> {
+fn spans(canvas: &mut Canvas, bands: &[Band], cell: f64) -> Vec<(f64, f64, Option<String>)> {
     let (mut spans, mut start, mut free) = (Vec::new(), 0.0, 0.0);
-    for band in bands {
+    for (band, label) in bands.iter().zip(canvas.shorten(bands.iter().map(|band| &band.name), NAME_WIDTH)) {
         let middle = start + cell * band.length as f64 / 2.0;
         let named = middle >= free;
-        spans.push((start, middle, named.then(|| clipped(&band.name, NAME_WIDTH))));
+        spans.push((start, middle, named.then_some(label)));
         free = if named { middle + NAMED_BAND } else { free };
         start += cell * band.length as f64;
     }
@@ -110,7 +111,7 @@ impl Images {
         let (side, mut canvas) = (pitch - 6.0, Canvas::default());
         let corner =
             |row: usize, column: usize| (left + pitch * column as f64, TOP + LINE + pitch * row as f64);
-        for (column, name) in self.columns.iter().enumerate() {
+        for (column, name) in canvas.shorten(&self.columns, pitch).iter().enumerate() {
             canvas.text((corner(0, column).0 + side / 2.0, TOP + 5.0), "middle", name);
         }
         for (row, (name, images)) in self.rows.iter().enumerate() {

@@ -10,22 +10,27 @@ mod bars;
 mod canvas;
 mod captions;
 mod chart;
+mod differences;
 mod grid;
 mod style;
+mod text;
 
 pub use axis::Axis;
 pub use bars::Bars;
 pub use chart::{Chart, Layer, Mark};
+pub use differences::Differences;
 pub use grid::{Band, Heatmap, Images};
 pub use style::Style;
 
 /// One plot of a page.
 #[derive(Debug, Clone)]
 pub struct Plot {
-    /// A file name without its extension, in lower-case ASCII, and distinct within its page.
+    /// A file name without its extension, in lower case, and distinct within its page.
     pub name: String,
     /// A whole SVG document.
     pub svg: String,
     /// Whether it is too wide to shrink to a narrow screen.
     pub(crate) wide: bool,
+    /// Each label that stands for a longer name, and that name.
+    pub(crate) shortened: Vec<[String; 2]>,
 }
