@@ -19,7 +19,10 @@ fn a_killed_run_resumes_without_losing_or_redoing_a_fit() {
     let folder = Folder::with(&Sheet::of(&noise(200, 12, 1)), &Sheet::of(&noise(200, 12, 2)));
     let seeds: Vec<usize> = (0..30).collect();
     let grid = "grid.dim = [2, 4]\nselect = ['fixed', 'circular', 'oracle']";
-    folder.write("long.toml", format!("seeds = {seeds:?}\n{PAIR}[[method]]\nname = 'fimr'\n{grid}"));
+    folder.write(
+        "long.toml",
+        format!("baseline = '1nn'\nseeds = {seeds:?}\n{PAIR}[[method]]\nname = 'fimr'\n{grid}"),
+    );
     let log = || std::fs::read_to_string(folder.path("killed/cells.jsonl")).unwrap_or_default();
 
     let mut child = folder.command("run long.toml --out killed").stdout(Stdio::null()).spawn().unwrap();
@@ -58,7 +61,7 @@ fn merged_shards_give_the_whole_table_and_a_missing_one_is_named() {
     assert_eq!(timeless(&merged.stdout), timeless(&whole.stdout));
     let rows = folder.text("merged.csv");
     assert!(
-        rows.starts_with("task,method,seed,settings,selection,accuracy,fit_seconds\ns-t,1nn,0,"),
+        rows.starts_with("task,method,seed,settings,selection,accuracy,fit_seconds\ns-t,unadapted,0,"),
         "{rows}"
     );
     assert_eq!(timeless(&rows), timeless(&folder.text("whole/results.csv")));
@@ -92,7 +95,7 @@ fn mistakes_are_refused_before_anything_is_written() {
         ("run label.toml", "did you mean 'label'"),
         ("run trial.toml --methods jdaa", "did you mean 'jda'"),
         ("run trial.toml --tasks s-x", "unknown task 's-x'"),
-        ("run trial.toml --against jda", "choose from 1nn"),
+        ("run trial.toml --against jda", "choose from unadapted"),
         ("run trial.toml --shard 0/3", "from 1 to N"),
         ("run trial.toml --format word", "unknown format"),
         ("report .", "no run.json"),

@@ -23,6 +23,7 @@ mod lines;
 mod manual;
 mod models;
 mod new_rows;
+mod outside;
 mod peers;
 mod process;
 mod regression;

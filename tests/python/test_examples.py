@@ -6,13 +6,15 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 from support import ROOT
 
 
-def test_the_manual(tmp_path: Path) -> None:
+@pytest.mark.parametrize(("page", "fewest"), [("python.md", 5), ("own-methods.md", 1)])
+def test_the_manual(page: str, fewest: int, tmp_path: Path) -> None:
     """Its Python blocks are one script, which runs in a clone."""
-    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "python.md").read_text(encoding="utf-8"), re.DOTALL)
-    assert len(blocks) >= 5
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text(encoding="utf-8"), re.DOTALL)
+    assert len(blocks) >= fewest
     for folder in "data", "examples":
         shutil.copytree(ROOT / folder, tmp_path / folder)
     (tmp_path / "manual.py").write_text("\n".join(blocks), encoding="utf-8")

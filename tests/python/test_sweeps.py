@@ -22,6 +22,7 @@ from support import FILES, ROOT, command
 
 EXPERIMENT = """
 seeds = [0, 1]
+baseline = "1nn"
 [data.digits]
 domains = { uci = "uci-digits.csv", mnist = "mnist-digits.csv" }
 [data.small]

@@ -54,8 +54,7 @@ fn selection(spec: &str) -> Option<Selection> {
 pub fn read_table(spec: &str, hint: &Hint) -> Result<Table> {
     let mut table = file::whole(|cells, each| read(spec, hint, cells, each))?;
     if let Some(labels) = &hint.labels {
-        let (path, names) = split_spec(labels);
-        LabelFile::read(&path, &names, hint).map_err(|error| error.at(path.display()))?.attach(&mut table)?;
+        attach_labels(&mut table, labels, hint)?;
         return Ok(table);
     }
     if table.open_ended {
@@ -69,6 +68,12 @@ pub fn read_table(spec: &str, hint: &Hint) -> Result<Table> {
             .push(format!("{}: every row has the same label, which was taken for a dummy", table.origin));
     }
     Ok(table)
+}
+
+/// Gives each row its label from a file of their own, named as `FILE` or `FILE:NAME`.
+pub fn attach_labels(table: &mut Table, spec: &str, hint: &Hint) -> Result<()> {
+    let (path, names) = split_spec(spec);
+    LabelFile::read(&path, &names, hint).map_err(|error| error.at(path.display()))?.attach(table)
 }
 
 /// Among the labels `+1` and `-1`, SVMlight's own files mark an unlabelled row with `0`.

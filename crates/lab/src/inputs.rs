@@ -28,6 +28,14 @@ struct Found {
     checksum: String,
 }
 
+/// A task that has passed the gate.
+pub(crate) struct Admitted {
+    pub problem: Problem,
+    pub truth: Option<Truth>,
+    /// The place of each of the target's rows in its file, from 0.
+    pub places: Vec<usize>,
+}
+
 impl Inputs {
     pub fn find(tasks: &[Task], data: &Path) -> Result<Self> {
         let (mut inputs, mut absent) = (Self::default(), Vec::new());
@@ -83,50 +91,61 @@ impl Inputs {
         json!([sources, part(&task.target), train, format!("{:?}", set.columns), set.transpose])
     }
 
-    pub fn admit(&self, task: &Task, set: &DataSet) -> Result<(Problem, Truth)> {
-        let located = |error: Error| error.at(format!("{}: task {}", task.place, task.name));
-        let mut sources = vec![self.rows(&task.sources[0], set, Hint::source())?];
+    pub fn admit(&self, task: &Task, set: &DataSet) -> Result<Admitted> {
+        let (first, first_places) = self.rows(&task.sources[0], set, Hint::source())?;
+        let (later, mut sources) = (Hint::target_of(&first), vec![first]);
         for part in &task.sources[1..] {
-            sources.push(self.rows(
-                part,
-                set,
-                Hint { domain: Hint::source().domain, ..Hint::target_of(&sources[0]) },
-            )?);
+            sources.push(self.rows(part, set, Hint { domain: Hint::source().domain, ..later.clone() })?.0);
         }
-        let target = self.rows(&task.target, set, Hint::target_of(&sources[0]))?;
+        let (target, places) = self.rows(&task.target, set, later.clone())?;
         let dividing = dividing_columns(task).filter(|column| transom::column(&sources[0], column).is_ok());
         let mut choices = set.columns.clone();
         choices.label.take_if(|_| task.sources[0].labels.is_some());
         choices.ignore.extend(dividing.cloned());
-        let train = task
-            .target_train
-            .as_ref()
-            .map(|part| self.rows(part, set, Hint::target_of(&sources[0])))
-            .transpose()?;
-        match transom::admit(Training { target: train, ..sources.into() }, target, &choices)
-            .map_err(located)?
-        {
-            (problem, Some(truth)) => Ok((problem, truth)),
-            (_, None) => Err(located(Error::input(
-                "the target has no labels to score against; 'transom adapt' predicts an unlabelled target",
-            ))),
-        }
+        // In a file of arrays the domains are an array too, and no column.
+        let array = choices.domain.take_if(|_| task.held_out.is_some() && sources[0].columns.is_empty());
+        let domains = array.map(|name| self.column(&task.sources[0], set, &name)).transpose()?;
+        let training = Training {
+            target: task
+                .target_train
+                .as_ref()
+                .map(|part| Ok::<_, Error>(self.rows(part, set, later)?.0))
+                .transpose()?,
+            domains: domains.map(|all| select(&all, &first_places)),
+            ..sources.into()
+        };
+        let (problem, truth) = transom::admit(training, target, &choices)
+            .map_err(|error| error.at(format!("{}: task {}", task.place, task.name)))?;
+        Ok(Admitted { problem, truth, places })
     }
 
-    /// The rows that pass the part's filters.
-    fn rows(&self, part: &Part, set: &DataSet, hint: Hint) -> Result<Table> {
+    /// The distinct values of a column among the part's rows, in order of first appearance.
+    pub fn values(&self, part: &Part, set: &DataSet, name: &str) -> Result<Vec<String>> {
+        Ok(select(&self.column(part, set, name)?, &self.rows(part, set, Hint::source())?.1).names)
+    }
+
+    /// A column of the part's whole file.
+    fn column(&self, part: &Part, set: &DataSet, name: &str) -> Result<Labels> {
+        let table = self.whole(part, set, Hint::source())?;
+        column(&table, &self.found(part).spec, name).map_err(|error| error.at(&part.place))
+    }
+
+    /// The rows that pass the part's filters, and their places in the file.
+    fn rows(&self, part: &Part, set: &DataSet, hint: Hint) -> Result<(Table, Vec<usize>)> {
+        let table = self.whole(part, set, hint)?;
+        if part.filters.is_empty() {
+            return Ok((Table::clone(&table), (0..table.numbers.nrows()).collect()));
+        }
+        let kept =
+            filter(&table, &self.found(part).spec, &part.filters).map_err(|error| error.at(&part.place))?;
+        let labels = table.labels.as_ref().map(|labels| select(labels, &kept));
+        Ok((Table { numbers: table.numbers.select(&kept), labels, ..Table::clone(&table) }, kept))
+    }
+
+    fn whole(&self, part: &Part, set: &DataSet, hint: Hint) -> Result<Arc<Table>> {
         let labels = self.labels(part).map(|found| found.spec.clone());
         let hint = Hint { labels, label: set.columns.label.clone(), transpose: set.transpose, ..hint };
-        let spec = &self.found(part).spec;
-        let table = self.table(spec, hint).map_err(|error| error.at(&part.place))?;
-        if part.filters.is_empty() {
-            return Ok(Table::clone(&table));
-        }
-        let kept = filter(&table, spec, &part.filters).map_err(|error| error.at(&part.place))?;
-        let labels = table.labels.as_ref().map(|labels| {
-            Labels::from_text(kept.iter().map(|&row| labels.codes[row].map(|code| &labels.names[code])))
-        });
-        Ok(Table { numbers: table.numbers.select(&kept), labels, ..Table::clone(&table) })
+        self.table(&self.found(part).spec, hint).map_err(|error| error.at(&part.place))
     }
 
     fn table(&self, spec: &str, hint: Hint) -> Result<Arc<Table>> {
@@ -138,6 +157,10 @@ impl Inputs {
         tables().push((spec.to_owned(), hint, table.clone()));
         Ok(table)
     }
+}
+
+fn select(labels: &Labels, rows: &[usize]) -> Labels {
+    Labels::from_text(rows.iter().map(|&row| labels.get(row)))
 }
 
 /// How to come by absent files.

@@ -3,6 +3,7 @@
 //! An [`Experiment`] file becomes a [`Plan`] of cells, one for each fit. Cells that can share work form a
 //! [`Group`], which runs anywhere and gives plain [`Record`]s. A [`Store`] appends those to a folder, and knows
 //! which groups are left. [`Results`] merges folders, and a [`Summary`] is what [`table::render`] prints.
+//! A method from outside sees a task as a [`Handout`]: in a [`Trial`], or as the files that [`export`] writes.
 //!
 //! ```no_run
 //! use std::path::Path;
@@ -18,13 +19,19 @@
 //! # Ok::<(), transom::Error>(())
 //! ```
 
+mod answers;
 pub mod catalog;
 mod checksum;
 mod document;
 mod experiment;
+mod export;
+mod handout;
 mod inputs;
 mod job;
+mod judge;
 mod lanes;
+mod outside;
+mod paths;
 mod plan;
 mod results;
 mod runner;
@@ -35,12 +42,15 @@ pub mod table;
 
 use std::path::Path;
 
-pub use experiment::Experiment;
+pub use experiment::{Estimator, Experiment};
+pub use export::export;
+pub use handout::Handout;
+pub use outside::{Answer, Trial};
 pub use plan::{Group, Plan};
 pub use results::{Results, Row, is_file_of_run};
 pub use store::Store;
 pub use stored::{Outcome, Record, Selection, Shard};
-pub use summary::{Ranking, Score, Series, Summary};
+pub use summary::{Outlook, Ranking, Score, Series, Summary};
 use transom_core::Error;
 use transom_io::csv_line;
 

@@ -4,16 +4,18 @@ use std::collections::BTreeMap;
 
 use std::time::Instant;
 
-use transom::{Errors, Numbers, Prepared, Problem, Scores, Truth};
+use transom::{Numbers, Predictions, Prepared, Problem};
 use transom_core::preprocess::Step;
 use transom_core::{Context, Domains, Error, Response, Result, Task};
 use transom_eval::validation::{Circular, Holdout};
 
-use crate::job::{Found, Job};
+use crate::experiment::Origin;
+use crate::job::Job;
+use crate::judge::{Found, Judge};
 use crate::lanes::{Lanes, side_by_side};
 
-use crate::stored::{Figures, Measures, Record, Selection, Validation};
-use crate::{Group, Plan, checksum};
+use crate::stored::{Record, Selection, Validation};
+use crate::{Group, Plan};
 
 /// How many graphs and factorisations stay between fits: enough for several methods, but not a whole grid's.
 const KEPT: usize = 12;
@@ -27,37 +29,44 @@ impl Plan {
         context: &Context,
         mut finished: impl FnMut(Record) -> Result<()>,
     ) -> Result<()> {
-        let foreign = || Error::input(format!("the group of task '{}' is not of this plan", group.task));
-        let index =
-            self.experiment.tasks.iter().position(|task| task.name == group.task).ok_or_else(foreign)?;
-        let task = &self.experiment.tasks[index];
-        let (problem, truth) = self.inputs.admit(task, &self.experiment.data[task.data])?;
+        let task = self.task_of(group)?;
+        match self.outsider_of(group).map(|outsider| &outsider.origin) {
+            Some(Origin::Files(files)) => return self.run_files(group, files, context, finished),
+            Some(Origin::Estimator(_)) => return Err(Error::input("only its caller can fit an estimator")),
+            None => {}
+        }
+        let judge = self.judge(task)?;
+        let problem = &judge.problem;
         let job = |&cell: &usize| {
-            let fit = self.fits.get(cell).filter(|fit| fit.task == index).ok_or_else(foreign)?;
+            let fit = &self.fits[cell];
             let variant = &self.experiment.variants[fit.variant];
             let setup = &variant.setups[task.data];
             let steps = problem.steps(variant.method, setup.preprocess.as_deref());
-            Ok(Job { task: &task.name, fit, variant, settings: &setup.settings[fit.point], steps })
+            Job { fit, variant, settings: &setup.settings[fit.point], steps }
         };
-        let jobs: Vec<Job> = group.cells.iter().map(job).collect::<Result<_>>()?;
+        let jobs: Vec<Job> = group.cells.iter().map(job).collect();
 
         let (mut rest, mut lanes, mut stage) = (&jobs[..], Lanes::default(), None::<Stage>);
         while let Some(job) = rest.first() {
             let batch =
                 stage.as_ref().and_then(|stage| Some((stage, lanes.batch(rest, stage.domains().shape())?)));
             if let Some((stage, (batch, count))) = batch {
-                let work = |job: &Job| job.record(context, |context| stage.fit(job, &truth, count, context));
+                let work = |job: &Job| {
+                    self.attempt(job.fit, job.describe(), context, |context| {
+                        Ok(stage.fit(job, &judge, count, context)?.0)
+                    })
+                };
                 side_by_side(batch, count, work, &mut finished)?;
                 rest = &rest[batch.len()..];
                 continue;
             }
             let made = |stage: &Option<Stage>| stage.as_ref().map(|stage| stage.domains().pieces_made());
             let before = made(&stage);
-            let record = job.record(context, |context| {
+            let record = self.attempt(job.fit, job.describe(), context, |context| {
                 problem.check(job.variant.method, job.settings, &job.steps)?;
-                let stage = Stage::reuse(&mut stage, &problem, &job.steps, context)?;
-                let mut found = stage.fit(job, &truth, 1, context)?;
-                found.measures.validations = stage.validate(job, &found.predicted, context)?;
+                let stage = Stage::reuse(&mut stage, problem, &job.steps, context)?;
+                let (mut found, predicted) = stage.fit(job, &judge, 1, context)?;
+                found.measures.validations = stage.validate(job, &predicted, context)?;
                 Ok(found)
             })?;
             if self.experiment.share {
@@ -106,31 +115,27 @@ impl Stage {
         self.prepared.domains()
     }
 
-    /// Fits, predicts and scores. The time is divided among the `lanes` that run at once.
-    fn fit(&self, job: &Job, truth: &Truth, lanes: usize, context: &Context) -> Result<Found> {
+    /// Fits and predicts, and has that judged. The time is divided among the `lanes` that run at once.
+    fn fit(&self, job: &Job, judge: &Judge, lanes: usize, context: &Context) -> Result<(Found, Response)> {
         let start = Instant::now();
         let model = self.prepared.fit(job.variant.method, job.settings, context)?;
-        let predicted = match model.task() {
-            Task::Classes => Response::of_classes(self.prepared.classify_target(&model, context)?),
-            Task::Values => Response::Values(self.prepared.predict_target(&model, context)?.values),
+        let mut predictions = match model.task() {
+            Task::Classes => Predictions {
+                classes: self.prepared.classify_target(&model, context)?,
+                ..Predictions::default()
+            },
+            Task::Values => self.prepared.predict_target(&model, context)?,
         };
         let fit_seconds = self.seconds + start.elapsed().as_secs_f64() / lanes as f64;
-        let (figures, listing) = match truth.errors(predicted.values()) {
-            Some(Errors { rmse, mae, r2, .. }) => {
-                (Figures::Values { rmse, mae, r2 }, format!("{:?}", predicted.values()))
-            }
-            None => {
-                let Scores { accuracy, macro_f1, .. } = truth.score(predicted.labels());
-                (Figures::Classes { accuracy, macro_f1 }, format!("{:?}", predicted.labels()))
-            }
-        };
-        let measures = Measures {
-            figures,
-            fit_seconds,
-            predictions: checksum::of_text(&listing)[..16].to_owned(),
-            validations: BTreeMap::new(),
-        };
-        Ok(Found { measures, predicted, notices: model.notices().to_vec() })
+        // Off the clock, so that asking for the rows changes no time.
+        if judge.list && model.task() == Task::Classes {
+            predictions = self.prepared.predict_target(&model, context)?;
+        }
+        let found = judge.judge(&predictions, Some(fit_seconds), Some((&self.prepared, &model)), context)?;
+        Ok(match model.task() {
+            Task::Classes => (found, Response::of_classes(predictions.classes)),
+            Task::Values => (found, Response::Values(predictions.values)),
+        })
     }
 
     /// The label-free scores that the job's variant selects by.

@@ -10,7 +10,7 @@ use transom_core::{Error, Result};
 use transom_io::{check_folder, make_folder, write_failed};
 
 use crate::results::{DESIGN, LOG, ROWS, read_design};
-use crate::stored::{Design, Record, Shard};
+use crate::stored::{Design, Measures, Record, Shard};
 use crate::{Group, Plan, Results};
 
 /// `results.csv` is renewed no sooner than after this many times what the last renewal took.
@@ -23,7 +23,8 @@ pub struct Store {
     shard: Shard,
     log: File,
     results: Results,
-    /// What the folder's files describe: the plan, and after a part of an experiment also the fits of its other parts.
+    /// What the folder's files describe: the plan, any methods that were added from outside, and after a part of an
+    /// experiment also the fits of its other parts.
     whole: Design,
     next_renewal: Instant,
 }
@@ -45,8 +46,9 @@ impl Store {
         let log = open_log(&folder.join(format!("{LOG}{suffix}.jsonl")))?;
         let results = Results::planned(plan, shard);
         let mut whole = results.design().clone();
-        if plan.experiment.is_part && folder.join(DESIGN).exists() {
-            whole = Results::widen(folder, whole)?;
+        if folder.join(DESIGN).exists() {
+            let extend = if plan.experiment.is_part { Results::widen } else { Results::with_added };
+            whole = extend(folder, whole)?;
         }
         transom_io::write_atomic(folder.join(DESIGN), to_json(&whole)?)?;
         let mut store =
@@ -55,12 +57,16 @@ impl Store {
         Ok(store)
     }
 
-    /// This shard's groups, with the cells that have no result yet. A cell that failed is tried again.
+    /// This shard's groups, with the cells that have no result yet. A cell that failed is tried again, and so is one
+    /// whose predictions are wanted and were not kept.
     pub fn pending(&self, plan: &Plan) -> Vec<Group> {
+        let is_saved = |file: &String| self.folder.join(file).is_file();
+        let is_whole =
+            |own: &Measures| !plan.experiment.save_predictions || own.file.as_ref().is_some_and(is_saved);
         let mut seen = HashSet::new();
         let mut open = |cell: &usize| {
             let key = &plan.fits[*cell].key;
-            self.results.record(key).and_then(Record::measures).is_none() && seen.insert(key)
+            !self.results.record(key).and_then(Record::measures).is_some_and(is_whole) && seen.insert(key)
         };
         let rest = |group: &Group| Group {
             task: group.task.clone(),
@@ -75,7 +81,14 @@ impl Store {
     }
 
     /// Writes a record. Once this returns, killing the process does not lose it.
-    pub fn append(&mut self, record: Record) -> Result<()> {
+    pub fn append(&mut self, mut record: Record) -> Result<()> {
+        if let Some((listing, file)) =
+            record.listing.take().zip(record.measures().and_then(|own| own.file.as_ref()))
+        {
+            let path = self.folder.join(file);
+            path.parent().into_iter().try_for_each(make_folder)?;
+            transom_io::write_atomic(path, listing)?;
+        }
         self.log.write_all(&to_json(&record)?).map_err(|error| write_failed(&self.folder, error))?;
         self.results.add(record);
         let start = Instant::now();

@@ -5,6 +5,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
+use transom_core::assessment::{Assessment, Estimate, Reason, Verdict};
 use transom_core::{Error, Result, Task, did_you_mean};
 
 /// The version of the stored results. A new field with a default leaves it as it is.
@@ -19,6 +20,9 @@ pub struct Design {
     pub format: u32,
     pub version: String,
     pub title: String,
+    /// The name of the experiment file, without its folder.
+    #[serde(default)]
+    pub experiment: Option<String>,
     /// The method that the others are tested against.
     pub against: Option<String>,
     /// The SHA-256 of each data file, by its name in the experiment.
@@ -46,17 +50,36 @@ pub struct Entry {
     pub points: Vec<String>,
     pub selections: Vec<Selection>,
     pub published: Option<Published>,
+    /// Whether it stands for no adaptation.
+    #[serde(default)]
+    pub baseline: bool,
+    /// Whether it is a method from outside that the experiment file does not list.
+    #[serde(default)]
+    pub added: bool,
 }
 
-/// Whether the method of that name stands for no adaptation. `source-only` does so where 1-NN cannot, as on photos.
-pub(crate) fn is_baseline(method: &str) -> bool {
-    [transom_eval::NEAREST.name, "source-only"].contains(&method)
+impl Design {
+    /// Format 1 does not mark no adaptation, which was `1nn`, or `source-only` on photos.
+    pub(crate) fn upgrade_format_1(&mut self) {
+        self.entries
+            .iter_mut()
+            .for_each(|entry| entry.baseline = ["1nn", "source-only"].contains(&&*entry.method));
+    }
 }
 
 impl Entry {
-    /// Whether this is no adaptation.
-    pub fn is_baseline(&self) -> bool {
-        is_baseline(&self.method)
+    /// A method under its own name, with no grid. Unless it is `seeded`, it takes only the first seed.
+    pub(crate) fn plain(method: &str, seeds: &[u64], seeded: bool) -> Self {
+        Self {
+            label: method.to_owned(),
+            method: method.to_owned(),
+            seeds: seeds.iter().copied().take(if seeded { usize::MAX } else { 1 }).collect(),
+            points: vec![String::new()],
+            selections: vec![Selection::Fixed],
+            published: None,
+            baseline: false,
+            added: false,
+        }
     }
 
     /// Whether it gives one figure for each task, with no help from the target's labels.
@@ -104,6 +127,9 @@ pub struct Record {
     pub settings: String,
     pub outcome: Outcome,
     pub notices: Vec<String>,
+    /// The contents of [`Measures::file`], on their way to the folder. No log holds them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub listing: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -116,12 +142,35 @@ pub enum Outcome {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Measures {
+    /// `None` if the target has no labels.
     #[serde(flatten)]
-    pub figures: Figures,
-    pub fit_seconds: f64,
+    pub figures: Option<Figures>,
+    /// `None` for a file of predictions.
+    pub fit_seconds: Option<f64>,
     /// A checksum of the predictions.
     pub predictions: String,
     pub validations: BTreeMap<Selection, Validation>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub assessment: Option<Assessed>,
+    /// The file with a prediction for each row, from the run's folder, if one was asked for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
+}
+
+/// What is kept of an [`Assessment`].
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Assessed {
+    pub task: Task,
+    pub verdict: Verdict,
+    pub reasons: Vec<Reason>,
+    pub expected: Estimate,
+    pub changed: f64,
+}
+
+impl From<Assessment> for Assessed {
+    fn from(Assessment { task, verdict, reasons, expected, changed, .. }: Assessment) -> Self {
+        Self { task, verdict, reasons, expected, changed }
+    }
 }
 
 /// How well the target was predicted.

@@ -1,7 +1,8 @@
 //! Results averaged over seeds and tasks, ranked and tested.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
+use transom_core::assessment::Verdict;
 use transom_core::{Error, Result, Task, did_you_mean};
 use transom_eval::comparisons::{Friedman, critical_difference, friedman, holm};
 use transom_eval::stats::{mean_and_deviation, ranks, wilcoxon};
@@ -17,7 +18,10 @@ pub struct Summary {
     pub title: String,
     /// What all the tasks predict.
     pub kind: Task,
+    /// Those whose targets have labels to score by.
     pub tasks: Vec<TaskName>,
+    /// Those whose fits were assessed: on request, or for want of labels.
+    pub assessed: Vec<TaskName>,
     pub series: Vec<Series>,
     /// The index of the series that the others are tested against.
     pub against: Option<usize>,
@@ -60,7 +64,19 @@ pub struct Series {
     kind: Task,
     seeds: usize,
     /// For each task, a row for each seed that has one.
-    rows: Vec<Vec<Row>>,
+    pub(crate) rows: Vec<Vec<Row>>,
+    /// The same for the assessed tasks.
+    pub(crate) assessed: Vec<Vec<Row>>,
+}
+
+/// The assessments of a series on one task, as means over the seeds.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Outlook {
+    /// The worst of the seeds.
+    pub verdict: Verdict,
+    /// The estimated accuracy or RMSE, and the low and high end of its range.
+    pub expected: [f64; 3],
+    pub changed: f64,
 }
 
 /// Means over seeds and tasks.
@@ -72,7 +88,8 @@ pub struct Score {
     pub deviation: Option<f64>,
     /// Macro-F1, or for values R².
     pub second: f64,
-    pub fit_seconds: f64,
+    /// Files of predictions have no time.
+    pub fit_seconds: Option<f64>,
 }
 
 impl Series {
@@ -86,6 +103,7 @@ impl Series {
 
     /// The score on the tasks with these indices, unless a fit is missing or has failed.
     pub fn score(&self, tasks: &[usize]) -> Option<Score> {
+        tasks.first()?;
         let mean = |of: fn(&Row) -> Option<f64>, geometric: bool| {
             let by_seed = (0..self.seeds).map(|seed| {
                 let values = tasks.iter().map(|&task| of(self.rows[task].get(seed)?));
@@ -103,12 +121,24 @@ impl Series {
             main,
             deviation,
             second: mean(|row| row.macro_f1.or(row.r2), false)?.0,
-            fit_seconds: mean(|row| row.fit_seconds, false)?.0,
+            fit_seconds: mean(|row| row.fit_seconds, false).map(|(mean, _)| mean),
         })
     }
 
-    pub fn failed(&self, task: usize) -> bool {
-        self.rows[task].iter().any(|row| row.fit_seconds.is_none())
+    /// On the task with this index among the assessed ones, unless a fit is missing or has no assessment.
+    pub fn assessment(&self, task: usize) -> Option<Outlook> {
+        let rows = Some(&self.assessed[task]).filter(|rows| rows.len() == self.seeds)?;
+        let mean =
+            |of: fn(&Row) -> Option<f64>| Some(rows.iter().map(of).sum::<Option<f64>>()? / rows.len() as f64);
+        Some(Outlook {
+            verdict: rows.iter().filter_map(|row| row.verdict).max()?,
+            expected: [
+                mean(|row| row.expected)?,
+                mean(|row| row.expected_low)?,
+                mean(|row| row.expected_high)?,
+            ],
+            changed: mean(|row| row.changed)?,
+        })
     }
 
     /// The merit on each task, if it takes part in comparisons.
@@ -116,6 +146,7 @@ impl Series {
         let own = |task| {
             self.score(&[task]).filter(|_| !self.is_oracle()).map(|score| merit(self.kind, score.main))
         };
+        self.rows.first()?;
         (0..self.rows.len()).map(own).collect()
     }
 }
@@ -130,7 +161,15 @@ impl Summary {
     pub fn new(results: &Results, against: Option<&str>) -> Result<Self> {
         let (design, kind) = (results.design(), one_kind(results.tasks())?);
         let mut rows: HashMap<_, Vec<Row>> = HashMap::new();
-        for row in results.rows() {
+        let all = results.rows();
+        let having = |test: fn(&Row) -> bool| -> HashSet<&String> {
+            all.iter().filter(|row| test(row)).map(|row| &row.task).collect()
+        };
+        let (unscored, with_verdict) = (having(Row::is_unscored), having(|row| row.verdict.is_some()));
+        let (mut tasks, mut assessed) = (design.tasks.clone(), design.tasks.clone());
+        tasks.retain(|task| !unscored.contains(&task.name));
+        assessed.retain(|task| unscored.contains(&task.name) || with_verdict.contains(&task.name));
+        for row in all {
             let point = (row.selection == Selection::Fixed).then_some(row.point);
             rows.entry((row.method.clone(), row.selection, point, row.task.clone())).or_default().push(row);
         }
@@ -139,21 +178,23 @@ impl Summary {
             let columns = columns(entry);
             for (index, &(selection, point)) in columns.iter().enumerate() {
                 let rows_of = |task: &TaskName| {
-                    rows.remove(&(entry.label.clone(), selection, point, task.name.clone()))
+                    rows.get(&(entry.label.clone(), selection, point, task.name.clone()))
+                        .cloned()
                         .unwrap_or_default()
                 };
                 series.push(Series {
                     label: entry.label.clone(),
                     detail: point.map_or(selection.name(), |point| &entry.points[point]).to_owned(),
                     selection,
-                    baseline: entry.is_baseline() && selection != Selection::Oracle,
+                    baseline: entry.baseline && selection != Selection::Oracle,
                     published: entry.published.clone().filter(|_| index + 1 == columns.len()),
                     mean_rank: None,
                     p_value: None,
                     holm_p_value: None,
                     kind,
                     seeds: entry.seeds.len(),
-                    rows: design.tasks.iter().map(rows_of).collect(),
+                    rows: tasks.iter().map(rows_of).collect(),
+                    assessed: assessed.iter().map(rows_of).collect(),
                 });
             }
         }
@@ -161,14 +202,8 @@ impl Summary {
             Some(name) => Some(find(&series, name)?),
             None => series.iter().position(|series| series.baseline),
         };
-        let mut summary = Self {
-            title: design.title.clone(),
-            kind,
-            tasks: design.tasks.clone(),
-            series,
-            against,
-            friedman: None,
-        };
+        let mut summary =
+            Self { title: design.title.clone(), kind, tasks, assessed, series, against, friedman: None };
         summary.compare();
         Ok(summary)
     }
@@ -224,6 +259,11 @@ impl Summary {
         self.series.iter().any(|series| series.holm_p_value.is_some())
     }
 
+    /// The tasks whose targets have no labels.
+    pub(crate) fn unscored(&self) -> impl Iterator<Item = &TaskName> {
+        self.assessed.iter().filter(|task| !self.tasks.contains(task))
+    }
+
     /// The name and tasks of each line of a table: every task, the mean of each data set where that adds
     /// something, and the mean of all.
     pub fn lines(&self) -> Vec<(String, Vec<usize>)> {
@@ -236,13 +276,14 @@ impl Summary {
                 lines.push((format!("mean {data}"), tasks));
             }
         }
-        lines.push(("mean".to_owned(), all));
+        lines.extend((!all.is_empty()).then(|| ("mean".to_owned(), all)));
         lines
     }
 
     /// The published accuracy of `series`, from 0 to 1, averaged over the tasks with these indices.
     pub fn published(&self, series: &Series, tasks: &[usize]) -> Option<f64> {
-        let published = series.published.as_ref().filter(|_| self.kind == Task::Classes)?;
+        let published =
+            series.published.as_ref().filter(|_| self.kind == Task::Classes && !tasks.is_empty())?;
         let total: Option<f64> =
             tasks.iter().map(|&task| published.accuracy.get(&self.tasks[task].name)).sum();
         let stated = published.mean.filter(|_| tasks.len() == self.tasks.len());

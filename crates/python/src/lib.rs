@@ -7,6 +7,7 @@ mod report;
 mod rules;
 mod sweep;
 mod table;
+mod trial;
 mod work;
 
 /// As in the program. Python's own memory is not affected.
@@ -27,6 +28,8 @@ mod _engine {
     use crate::rules::{row_report, rules_report};
     #[pymodule_export]
     use crate::sweep::{Plan, Store, data_folder};
+    #[pymodule_export]
+    use crate::trial::Trial;
     #[pymodule_export]
     use crate::work::{Notice, cores};
 

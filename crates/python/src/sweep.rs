@@ -7,8 +7,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use pyo3::prelude::*;
 use serde_json::json;
 use transom::{Error, Result};
-use transom_lab::{Experiment, Group, Outcome, Record, Shard, catalog};
+use transom_lab::{Estimator, Experiment, Group, Outcome, Record, Shard, catalog};
 
+use crate::trial::Trial;
 use crate::work::{self, raise};
 
 /// The folder of data, found as the command line finds it.
@@ -17,22 +18,48 @@ pub fn data_folder(given: Option<PathBuf>) -> PyResult<PathBuf> {
     catalog::data_folder(given.as_deref()).map_err(raise)
 }
 
+/// `Job` of `transom/_sweep.py`.
+#[derive(FromPyObject)]
+struct Job {
+    experiment: PathBuf,
+    data: PathBuf,
+    methods: Vec<String>,
+    tasks: Vec<String>,
+    files: Vec<(String, String)>,
+    estimators: Vec<(String, String, bool)>,
+    assess: bool,
+    save_predictions: bool,
+    token: String,
+}
+
 #[pyclass(frozen, module = "transom._engine")]
 pub struct Plan(Arc<transom_lab::Plan>);
 
 #[pymethods]
 impl Plan {
     #[new]
-    fn new(
-        py: Python,
-        experiment: PathBuf,
-        data: PathBuf,
-        methods: Vec<String>,
-        tasks: Vec<String>,
-    ) -> PyResult<Self> {
+    fn new(py: Python, job: Job) -> PyResult<Self> {
         work::run(py, Some(1), 0, move |_| {
-            let experiment = Experiment::read(&experiment)?.with_methods(&methods)?.with_tasks(&tasks)?;
-            Ok(Self(Arc::new(transom_lab::Plan::new(experiment, &data)?)))
+            let mut experiment = Experiment::read(&job.experiment)?.with_tasks(&job.tasks)?;
+            for (label, pattern) in &job.files {
+                experiment = experiment.with_files(label, pattern)?;
+            }
+            for (label, description, seeded) in job.estimators {
+                experiment = experiment
+                    .with_estimator(&label, Estimator { description, identity: job.token.clone(), seeded })?;
+            }
+            let experiment = experiment.with_methods(&job.methods)?.with_assessments(job.assess);
+            let experiment = experiment.with_saved_predictions(job.save_predictions);
+            Ok(Self(Arc::new(transom_lab::Plan::new(experiment, &job.data)?)))
+        })
+    }
+
+    /// The inputs of an estimator's group.
+    fn trial(&self, py: Python, group: String, threads: Option<usize>) -> PyResult<Trial> {
+        let plan = self.0.clone();
+        work::run(py, threads, 0, move |context| {
+            let trial = plan.trial(&serde_json::from_str(&group).map_err(foreign)?, context)?;
+            Ok(Trial { plan, trial: Arc::new(trial), threads })
         })
     }
 
@@ -84,16 +111,17 @@ impl Store {
         Ok(Self { pending: store.pending(&plan), plan, keys, open: Open(Arc::new(Mutex::new(Some(store)))) })
     }
 
-    /// The groups that have fits left.
-    fn pending(&self) -> Vec<String> {
-        self.pending.iter().map(|group| json!(group).to_string()).collect()
+    /// The groups that have fits left, each with the label of its estimator if it has one.
+    fn pending(&self) -> Vec<(String, Option<&str>)> {
+        self.pending.iter().map(|group| (json!(group).to_string(), self.plan.estimator_of(group))).collect()
     }
 
-    /// Runs those groups here, and keeps each fit as it finishes.
+    /// Runs those that have none here, and keeps each fit as it finishes.
     fn run(&self, py: Python, threads: Option<usize>) -> PyResult<()> {
         let (plan, groups, open) = (self.plan.clone(), self.pending.clone(), self.open.clone());
         work::run(py, threads, 0, move |context| {
-            groups.iter().try_for_each(|group| plan.run(group, context, |record| open.append(record)))
+            let mut own = groups.iter().filter(|group| plan.estimator_of(group).is_none());
+            own.try_for_each(|group| plan.run(group, context, |record| open.append(record)))
         })
     }
 
@@ -109,7 +137,7 @@ impl Store {
         .map_err(raise)
     }
 
-    /// Closes the folder, and returns its rows and the fits that failed as JSON.
+    /// Closes the folder, and returns its columns, its rows and the fits that failed as JSON.
     fn finish(&self, py: Python) -> PyResult<String> {
         let results =
             py.detach(|| self.open.lock().take().ok_or(Error::Cancelled)?.finish()).map_err(raise)?;
@@ -117,7 +145,7 @@ impl Store {
             Outcome::Failed(message) => Some(format!("{} on {}: {message}", cell.label, cell.task)),
             Outcome::Measured(_) => None,
         });
-        Ok(json!({ "rows": results.rows(), "failures": failures.collect::<Vec<_>>() }).to_string())
+        Ok(json!({ "columns": results.columns(), "rows": results.rows(), "failures": failures.collect::<Vec<_>>() }).to_string())
     }
 }
 

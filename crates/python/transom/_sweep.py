@@ -11,20 +11,21 @@ import os
 import tempfile
 import uuid
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor, as_completed
 from pathlib import Path
-from typing import NamedTuple, Protocol, TypeAlias
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import pandas as pd
 
-from . import _engine
+from . import _engine, _outside
 from ._base import thread_count
 from ._report import Report
 
 Place: TypeAlias = str | os.PathLike[str]
 
-COLUMNS = ["task", "method", "seed", "settings", "selection", "accuracy", "fit_seconds"]
+# The columns of results.csv that are no figures.
+NAMING = {"task", "method", "seed", "settings", "selection", "verdict", "predictions"}
 
 
 class Client(Protocol):
@@ -34,16 +35,23 @@ class Client(Protocol):
 
 
 class Job(NamedTuple):
-    """All that a worker needs to make the same plan. The token keeps one run's plans and results from another's."""
+    """All that a worker needs to make the same plan. The token keeps one run's plans and results from another's.
+
+    It is also the identity of each estimator, whose code may have changed since an earlier run.
+    """
 
     experiment: str
     data: str
     methods: tuple[str, ...]
     tasks: tuple[str, ...]
+    files: tuple[tuple[str, str], ...]
+    estimators: tuple[tuple[str, str, bool], ...]
+    assess: bool
+    save_predictions: bool
     token: str
 
     def plan(self) -> _engine.Plan:
-        return _engine.Plan(self.experiment, self.data, self.methods, self.tasks)
+        return _engine.Plan(self)
 
 
 def run(
@@ -54,6 +62,9 @@ def run(
     out: Place | None = None,
     methods: Sequence[str] = (),
     tasks: Sequence[str] = (),
+    outside: Mapping[str, Any] | None = None,
+    assess: bool = False,
+    save_predictions: bool = False,
     n_jobs: int | None = None,
 ) -> pd.DataFrame:
     """Runs an experiment file as `transom run` does, and returns the table of its `results.csv`.
@@ -71,25 +82,44 @@ def run(
         A folder that keeps the results. A run that was stopped resumes from it, and `transom.report` reads it.
     methods, tasks
         Only these, as with `--methods` and `--tasks`.
+    outside
+        Methods of your own, by label. Each is a scikit-learn or skada estimator, or the path of files of predictions
+        with `{task}` and perhaps `{seed}` in it. They never see the target's labels. Estimators never resume.
+    assess, save_predictions
+        As with `--assess` and `--save-predictions`. The second needs `out`.
     n_jobs
         Threads for each group: by default one per core, but one on an executor, whose workers fill the cores.
     """
-    paths = [os.path.abspath(path) for path in (experiment, _engine.data_folder(data))]
-    job, threads = Job(paths[0], paths[1], _names(methods), _names(tasks), uuid.uuid4().hex), thread_count(n_jobs)
+    if save_predictions and out is None:
+        raise ValueError("save_predictions needs out, the folder to keep them in")
+    files = {label: own for label, own in (outside or {}).items() if isinstance(own, str | os.PathLike)}
+    estimators = {label: own for label, own in (outside or {}).items() if label not in files}
+    job = Job(
+        experiment=os.path.abspath(experiment),
+        data=os.path.abspath(_engine.data_folder(data)),
+        methods=_names(methods),
+        tasks=_names(tasks),
+        files=tuple((label, os.path.abspath(path)) for label, path in files.items()),
+        estimators=tuple(_outside.declare(label, estimator) for label, estimator in estimators.items()),
+        assess=assess,
+        save_predictions=save_predictions,
+        token=uuid.uuid4().hex,
+    )
+    threads = thread_count(n_jobs)
     with contextlib.nullcontext(out) if out is not None else tempfile.TemporaryDirectory() as folder:
-        store = _engine.Store(job.plan(), Path(folder), threads)
+        plan = job.plan()
+        store = _engine.Store(plan, Path(folder), threads)
         try:
             if executor is None:
-                store.run(threads)
+                _run_here(plan, store, estimators, threads)
             else:
-                _distribute(job, store, executor, threads or 1)
+                _distribute(job, store, estimators, executor, threads or 1)
         finally:
             results = json.loads(store.finish())
     for failure in dict.fromkeys(results["failures"]):
         warnings.warn(f"failed: {failure}", _engine.Notice, stacklevel=2)
-    errors = ["rmse", "mae", "r2"] if any(row["rmse"] is not None for row in results["rows"]) else []
-    figures = dict.fromkeys(["accuracy", "fit_seconds", *errors], float)
-    return pd.DataFrame(results["rows"], columns=[*COLUMNS, *errors]).astype(figures)
+    figures = {name: float for name in results["columns"] if name not in NAMING}
+    return pd.DataFrame(results["rows"], columns=results["columns"]).astype(figures)
 
 
 def report(*folders: Place, against: str | None = None) -> Report:
@@ -104,17 +134,30 @@ def _names(names: Sequence[str]) -> tuple[str, ...]:
     return tuple(names.split(",") if isinstance(names, str) else names)
 
 
-def _distribute(job: Job, store: _engine.Store, executor: Executor | Client, threads: int) -> None:
+def _run_here(plan: _engine.Plan, store: _engine.Store, estimators: dict[str, Any], threads: int | None) -> None:
+    store.run(threads)
+    for group, label in store.pending():
+        if label is not None:
+            for record in _outside.records(estimators[label], plan.trial(group, threads)):
+                store.append(record)
+
+
+def _distribute(
+    job: Job, store: _engine.Store, estimators: dict[str, Any], executor: Executor | Client, threads: int
+) -> None:
     """Keeps every group that finishes, and only then raises the first error of those that did not."""
     if hasattr(executor, "get_executor"):
         executor = executor.get_executor()
     futures, errors = [], []
     try:
-        for group in store.pending():
-            futures.append(executor.submit(run_group, job, group, threads))
+        for group, label in store.pending():
+            futures.append(
+                executor.submit(run_group, job, group, None if label is None else estimators[label], threads)
+            )
         for future in as_completed(futures):
             if (error := future.exception()) is None:
-                store.append(future.result())
+                for records in future.result():
+                    store.append(records)
             else:
                 errors.append(error)
     finally:
@@ -128,5 +171,8 @@ def _distribute(job: Job, store: _engine.Store, executor: Executor | Client, thr
 _worker_plan = functools.lru_cache(maxsize=1)(Job.plan)
 
 
-def run_group(job: Job, group: str, threads: int) -> str:
-    return _worker_plan(job).run(group, threads)
+def run_group(job: Job, group: str, estimator: Any, threads: int) -> list[str]:
+    plan = _worker_plan(job)
+    if estimator is None:
+        return [plan.run(group, threads)]
+    return list(_outside.records(estimator, plan.trial(group, threads)))

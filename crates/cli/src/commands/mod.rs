@@ -4,6 +4,7 @@ mod adapt;
 mod completions;
 mod data;
 mod demo;
+mod export;
 mod features;
 mod methods;
 mod predict;
@@ -27,6 +28,7 @@ pub enum Command {
     Rules(rules::Args),
     Run(run::Args),
     Report(report::Args),
+    Export(export::Args),
     Data(data::Args),
     Features(features::Args),
     Methods(methods::Args),
@@ -45,6 +47,7 @@ impl Command {
             Self::Rules(args) => rules::run(args, console),
             Self::Run(args) => run::run(args, console),
             Self::Report(args) => report::run(args, console),
+            Self::Export(args) => export::run(args, console),
             Self::Data(args) => data::run(args, console),
             Self::Features(args) => features::run(args, console),
             Self::Methods(args) => methods::run(args, console),

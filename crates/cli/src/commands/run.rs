@@ -12,7 +12,8 @@ use crate::console::Console;
 const EXAMPLES: &str = "\
 Examples:
   transom run experiments/classic.toml
-  transom run experiments/classic.toml --methods jda,gfk --tasks C-A,coil20 --out results/try";
+  transom run experiments/classic.toml --methods jda,gfk --tasks C-A,coil20 --out results/try
+  transom run experiments/classic.toml --outside 'mine=answers/{task}.csv' --save-predictions";
 
 /// Notices shown after a run. The log holds them all.
 const MOST_NOTICES: usize = 10;
@@ -21,21 +22,23 @@ const MOST_NOTICES: usize = 10;
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// The experiment, such as experiments/classic.toml
-    #[arg(value_name = "EXPERIMENT.toml")]
-    experiment: PathBuf,
-    /// The folder of data [default: TRANSOM_DATA, else the user's cache folder]
-    #[arg(long, value_name = "DIR")]
-    data: Option<PathBuf>,
+    #[command(flatten)]
+    experiment: ExperimentArgs,
     /// The folder for results [default: results/EXPERIMENT]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// Only these methods, and no adaptation. One that the file lacks runs with its default settings
     #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
     methods: Vec<String>,
-    /// Only these tasks or data sets
-    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
-    tasks: Vec<String>,
+    /// Add a method of your own, from its files of predictions; repeat for more. {task} and {seed} in the path are filled in
+    #[arg(long, value_name = "NAME=PATH")]
+    outside: Vec<String>,
+    /// Also assess each fit with no label of the target. A target that has none is always assessed
+    #[arg(long)]
+    assess: bool,
+    /// Keep each fit's prediction for each row, in files that results.csv names
+    #[arg(long)]
+    save_predictions: bool,
     /// Only part I of N, counting from 1; `transom report` merges the parts
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
@@ -46,15 +49,45 @@ pub struct Args {
     table: TableArgs,
 }
 
+#[derive(clap::Args)]
+pub struct ExperimentArgs {
+    /// The experiment, such as experiments/classic.toml
+    #[arg(value_name = "EXPERIMENT.toml")]
+    experiment: PathBuf,
+    /// The folder of data [default: TRANSOM_DATA, else the user's cache folder]
+    #[arg(long, value_name = "DIR")]
+    data: Option<PathBuf>,
+    /// Only these tasks or data sets
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
+    tasks: Vec<String>,
+}
+
+impl ExperimentArgs {
+    /// The experiment, and the folder of its data.
+    pub fn read(&self) -> Result<(Experiment, PathBuf)> {
+        Ok((
+            Experiment::read(&self.experiment)?.with_tasks(&self.tasks)?,
+            catalog::data_folder(self.data.as_deref())?,
+        ))
+    }
+}
+
 pub fn run(args: Args, console: &Console) -> Result<()> {
-    let experiment =
-        Experiment::read(&args.experiment)?.with_methods(&args.methods)?.with_tasks(&args.tasks)?;
-    let experiment = experiment.with_device(args.device.as_deref())?;
-    let plan = Plan::new(experiment, &catalog::data_folder(args.data.as_deref())?)?;
+    let (mut experiment, data) = args.experiment.read()?;
+    for method in &args.outside {
+        let malformed = || Error::input(format!("--outside takes NAME=PATH, not '{method}'"));
+        let (label, pattern) = method.split_once('=').ok_or_else(malformed)?;
+        experiment = experiment.with_files(label, pattern)?;
+    }
+    let experiment = experiment.with_methods(&args.methods)?.with_device(args.device.as_deref())?;
+    let plan = Plan::new(
+        experiment.with_assessments(args.assess).with_saved_predictions(args.save_predictions),
+        &data,
+    )?;
     let shard = args.shard.unwrap_or(Shard::ALL);
-    let out = args
-        .out
-        .unwrap_or_else(|| Path::new("results").join(args.experiment.file_stem().unwrap_or_default()));
+    let out = args.out.unwrap_or_else(|| {
+        Path::new("results").join(args.experiment.experiment.file_stem().unwrap_or_default())
+    });
     args.table.summarise(&Results::planned(&plan, shard))?;
     plan.check(shard)?;
 

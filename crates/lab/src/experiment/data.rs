@@ -44,7 +44,17 @@ pub(crate) struct Task {
     pub target: Part,
     /// Labelled rows of the target, to learn from.
     pub target_train: Option<Part>,
+    /// Set if it leaves one domain of a table out, or stands for all the tasks that do.
+    pub held_out: Option<HeldOut>,
     pub place: String,
+}
+
+/// How a task stands for one task for each domain of its table.
+#[derive(Debug, Clone)]
+pub(crate) struct HeldOut {
+    pub column: String,
+    /// The names of the tasks that were asked for, unless that is all.
+    pub only: Option<Vec<String>>,
 }
 
 pub(super) fn steps(document: &Document, value: &Spanned<Value>) -> Result<Steps> {
@@ -77,9 +87,29 @@ impl DataSet {
 pub(super) fn tasks(
     document: &Document,
     beside: &Path,
-    index: usize,
+    (index, set): (usize, &Text),
     data: &file::Data,
 ) -> Result<Vec<Task>> {
+    if let Some(table) = &data.leave_one_out {
+        if !data.domains.is_empty() || data.pairs.is_some() || data.tasks.is_some() {
+            return Err(
+                document.error(table, "'leave_one_out' takes the place of 'domains', 'pairs' and 'tasks'")
+            );
+        }
+        let no_column = || {
+            document.error(table, "'leave_one_out' needs 'domain', the column that tells the domains apart")
+        };
+        let (column, target) = (data.domain.clone().ok_or_else(no_column)?, part(document, beside, table)?);
+        return Ok(vec![Task {
+            name: set.get_ref().clone(),
+            data: index,
+            sources: Vec::new(),
+            target,
+            target_train: None,
+            held_out: Some(HeldOut { column, only: None }),
+            place: document.place(table),
+        }]);
+    }
     let mut domains = Vec::new();
     for (name, value) in in_order(&data.domains) {
         domains.push((name, part(document, beside, value)?));
@@ -110,7 +140,7 @@ pub(super) fn tasks(
             };
             let name = name.unwrap_or_else(|| format!("{}-{target}", sources.join("+")));
             let (sources, target, target_train) = parts().map_err(|error| error.at(&place))?;
-            Ok::<_, Error>(Task { name, data: index, sources, target, target_train, place })
+            Ok::<_, Error>(Task { name, data: index, sources, target, target_train, held_out: None, place })
         };
 
     let all: Vec<&Text> = domains.iter().map(|(name, _)| *name).collect();

@@ -39,7 +39,10 @@ pub struct File {
     pub tasks: Option<Spanned<Vec<String>>>,
     pub seeds: Option<Spanned<Vec<u64>>>,
     pub against: Option<Text>,
+    pub baseline: Option<Text>,
     pub share: Option<bool>,
+    pub assess: bool,
+    pub save_predictions: bool,
     pub data: Map<Data>,
     pub method: Vec<Method>,
     pub published: Map<Published>,
@@ -49,7 +52,10 @@ pub struct File {
 #[serde(deny_unknown_fields)]
 pub struct Data {
     /// Each is a file's name or a [`Domain`].
+    #[serde(default)]
     pub domains: Map<Spanned<Value>>,
+    /// The same, for one table that holds every domain.
+    pub leave_one_out: Option<Spanned<Value>>,
     pub pairs: Option<Vec<Text>>,
     /// Each is `SOURCE-TARGET` or a [`Task`].
     pub tasks: Option<Vec<Spanned<Value>>>,
@@ -89,6 +95,8 @@ pub struct Task {
 pub struct Method {
     pub name: Text,
     pub label: Option<Text>,
+    /// For a method from outside, the path of its files.
+    pub predictions: Option<Text>,
     #[serde(default)]
     pub set: Map<Value>,
     #[serde(default)]

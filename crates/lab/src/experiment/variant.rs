@@ -1,14 +1,12 @@
 //! A method of an experiment, with its settings on each data set and at each point of its grid.
 
-use std::collections::BTreeMap;
-
 use toml::{Spanned, Value};
 use transom_core::{Method, Result, Settings, did_you_mean};
 
 use super::data::{DataSet, Steps, steps};
 use super::file::{self, Map, in_order, one_or_many, spelled};
 use crate::document::Document;
-use crate::stored::{Entry, Published, Selection};
+use crate::stored::{Entry, Selection};
 
 const MOST_POINTS: usize = 10_000;
 
@@ -33,14 +31,7 @@ pub(crate) struct Setup {
 impl Variant {
     /// A method with its default settings and each data set's preprocessing.
     pub(super) fn plain(method: &'static Method, data: &[DataSet], seeds: &[u64]) -> Result<Self> {
-        let entry = Entry {
-            label: method.name.to_owned(),
-            method: method.name.to_owned(),
-            seeds: seeds.iter().copied().take(if method.seeded { usize::MAX } else { 1 }).collect(),
-            points: vec![String::new()],
-            selections: vec![Selection::Fixed],
-            published: None,
-        };
+        let entry = Entry::plain(method.name, seeds, method.seeded);
         let settings = vec![method.configure(&[])?];
         let setups =
             data.iter().map(|set| Setup { preprocess: set.preprocess.clone(), settings: settings.clone() });
@@ -52,7 +43,6 @@ impl Variant {
         written: &file::Method,
         data: &[DataSet],
         seeds: &[u64],
-        published: &BTreeMap<String, Published>,
     ) -> Result<Self> {
         let method = transom::method(written.name.get_ref())
             .map_err(|error| error.at(document.place(&written.name)))?;
@@ -60,21 +50,8 @@ impl Variant {
         let entry = &mut variant.entry;
         let points = grid(document, method, written)?;
         entry.points = points.iter().map(|point| describe(point)).collect();
-        if let Some(label) = &written.label {
-            entry.label = label.get_ref().clone();
-        }
-        if let Some(seeds) = &written.seeds {
-            entry.seeds = read_seeds(document, seeds)?;
-        }
         if let Some(select) = &written.select {
             entry.selections = selections(document, select, points.len())?;
-        }
-        if let Some(name) = &written.published {
-            let figures = published.get(name.get_ref()).ok_or_else(|| {
-                let hint = did_you_mean(name.get_ref(), published.keys().map(String::as_str));
-                document.error(name, format!("there is no [published.{name}]; {hint}"))
-            })?;
-            entry.published = Some(figures.clone());
         }
 
         if let Some(name) = written.on.keys().find(|name| data.iter().all(|set| set.name != *name.get_ref()))

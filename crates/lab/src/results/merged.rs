@@ -88,6 +88,29 @@ impl Results {
         })
     }
 
+    /// The design of a folder once a whole experiment has run in it: the `planned` fits, and those of methods that were
+    /// added from outside, on each task that is still the same. The experiment file could not bring those back.
+    pub(crate) fn with_added(folder: &Path, planned: Design) -> Result<Design> {
+        let mut old = read_design(folder)?;
+        old.entries.retain(|entry| entry.added && planned.entries.iter().all(|own| own.label != entry.label));
+        if old.entries.is_empty() {
+            return Ok(planned);
+        }
+        let keys: HashSet<_> = planned.cells.iter().map(|cell| cell.key.clone()).collect();
+        let same: HashSet<_> =
+            old.cells.iter().filter(|cell| keys.contains(&cell.key)).map(|cell| cell.task.clone()).collect();
+        let mut all = Self { design: planned, records: HashMap::new() };
+        all.read_logs(folder)?;
+        let is_added = |cell: &Cell| old.entries.iter().any(|entry| entry.label == cell.label);
+        old.cells.retain(|cell| {
+            is_added(cell) && same.contains(&cell.task) && all.records.contains_key(&cell.key)
+        });
+        old.entries.retain(|entry| old.cells.iter().any(|cell| cell.label == entry.label));
+        all.design.entries.extend(old.entries);
+        all.design.cells.extend(old.cells);
+        Ok(all.design)
+    }
+
     /// The same records under another design.
     pub(crate) fn under(&self, design: &Design) -> Self {
         Self { design: design.clone(), records: self.records.clone() }
@@ -121,9 +144,10 @@ impl Results {
         Some(gaps.collect::<Vec<_>>().join("; ")).filter(|text| !text.is_empty())
     }
 
-    /// Keeps a record, unless its cell has been measured already.
+    /// Keeps a record, unless its cell has been measured already and it brings no file of predictions.
     pub(crate) fn add(&mut self, record: Record) {
-        if self.record(&record.key).and_then(Record::measures).is_none() {
+        let has_file = record.measures().is_some_and(|measures| measures.file.is_some());
+        if has_file || self.record(&record.key).and_then(Record::measures).is_none() {
             self.records.insert(record.key.clone(), record);
         }
     }
@@ -205,7 +229,10 @@ pub(crate) fn read_design(folder: &Path) -> Result<Design> {
             format!("it has format {format}, and this release reads up to {FORMAT}; upgrade transom");
         return Err(Error::input(message).at(path.display()));
     }
-    let design: Design = serde_json::from_slice(&bytes).map_err(|error| damaged(&error))?;
+    let mut design: Design = serde_json::from_slice(&bytes).map_err(|error| damaged(&error))?;
+    if format == 1 {
+        design.upgrade_format_1();
+    }
     if design.tasks.is_empty()
         || design.entries.iter().any(|entry| entry.seeds.is_empty() || entry.points.is_empty())
     {

@@ -2,8 +2,9 @@
 
 use transom_core::Task;
 
-use super::{Figure, Heading, Sheet};
+use super::sheet::{Figure, Heading, Sheet};
 use crate::Summary;
+use crate::results::ASSESSMENT_COLUMNS;
 
 /// A terminal table wider than this continues below.
 const WIDTH: usize = 120;
@@ -125,10 +126,12 @@ fn escape_latex(text: &str) -> String {
 /// A line for each series and each task or mean, with accuracies from 0 to 1.
 pub(super) fn csv(summary: &Summary) -> String {
     let number = |value: Option<f64>| value.map_or(String::new(), |value| value.to_string());
-    let (lines, mut rows) = (summary.lines(), Vec::new());
+    let (mut lines, mut rows) = (summary.lines(), Vec::new());
+    let scored = lines.len();
+    lines.extend(summary.unscored().map(|task| (task.name.clone(), Vec::new())));
     for series in &summary.series {
         for (index, (name, tasks)) in lines.iter().enumerate() {
-            let (score, overall) = (series.score(tasks), index + 1 == lines.len());
+            let (score, overall) = (series.score(tasks), index + 1 == scored);
             let fixed = series.selection == crate::Selection::Fixed;
             let mut cells = vec![
                 name.clone(),
@@ -138,7 +141,7 @@ pub(super) fn csv(summary: &Summary) -> String {
                 number(score.map(|score| score.main)),
                 number(score.and_then(|score| score.deviation)),
                 number(score.map(|score| score.second)),
-                number(score.map(|score| score.fit_seconds)),
+                number(score.and_then(|score| score.fit_seconds)),
                 number(summary.published(series, tasks).map(|share| (share * 1e8).round() / 1e8)),
                 number(series.mean_rank.filter(|_| overall)),
                 number(series.p_value.filter(|_| overall)),
@@ -146,6 +149,16 @@ pub(super) fn csv(summary: &Summary) -> String {
             let friedman = series.mean_rank.and(summary.friedman).map(|test| test.p_value);
             cells.extend(summary.is_corrected().then(|| number(series.holm_p_value.filter(|_| overall))));
             cells.extend(summary.friedman.map(|_| number(friedman.filter(|_| overall))));
+            if !summary.assessed.is_empty() {
+                let task = summary
+                    .assessed
+                    .iter()
+                    .position(|task| task.name == *name && tasks.len() < 2 && !overall);
+                let own = task.and_then(|task| series.assessment(task));
+                cells.push(own.map_or("", |own| own.verdict.name()).to_owned());
+                cells.extend((0..3).map(|end| number(own.map(|own| own.expected[end]))));
+                cells.push(number(own.map(|own| own.changed)));
+            }
             rows.push(cells);
         }
     }
@@ -165,5 +178,6 @@ pub(super) fn csv(summary: &Summary) -> String {
     ];
     header.extend(summary.is_corrected().then_some("p_holm"));
     header.extend(summary.friedman.map(|_| "p_friedman"));
+    header.extend(ASSESSMENT_COLUMNS.into_iter().filter(|_| !summary.assessed.is_empty()));
     crate::to_csv(&header, rows)
 }

@@ -1,5 +1,6 @@
 //! A summary as tables for the terminal, CSV, Markdown and LaTeX.
 
+mod assessments;
 mod formats;
 mod notes;
 mod numbers;
@@ -7,7 +8,7 @@ mod sheet;
 
 use std::str::FromStr;
 
-pub use sheet::{Figure, Heading, Sheet, sheets};
+pub use sheet::{Figure, Heading, Sheet};
 use transom_core::{Error, Result, did_you_mean};
 
 use crate::Summary;
@@ -38,6 +39,11 @@ impl FromStr for Format {
             ))
         })
     }
+}
+
+/// The table of scores, that of any oracles, and that of any assessments. With no labelled target there is only the last.
+pub fn sheets(summary: &Summary) -> Vec<Sheet> {
+    sheet::scores(summary).into_iter().chain(assessments::sheet(summary)).collect()
 }
 
 /// The summary's tables as text.

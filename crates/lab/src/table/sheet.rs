@@ -4,6 +4,7 @@ use transom_core::Task;
 
 use super::notes::notes;
 use super::numbers::{chance, percent, score};
+use crate::Row;
 use crate::stored::merit;
 use crate::summary::{Series, Summary};
 
@@ -45,20 +46,23 @@ impl Sheet {
         let marks = [
             (
                 any(|figure| figure.best),
-                "Bold marks the best method on a task or a mean. Published figures take no part.",
+                "Bold marks the best of the methods that were run, on a task or a mean.",
             ),
             (
                 any(|figure| figure.text == FAILED),
                 "failed: a fit ended in an error, which the run's cells.jsonl holds.",
             ),
-            (any(|figure| figure.text == MISSING), "missing: a fit has not been run."),
+            (
+                any(|figure| figure.text == MISSING),
+                "missing: a fit has not been run, or could not be assessed.",
+            ),
         ];
         marks.into_iter().filter_map(|(used, meaning)| used.then_some(meaning))
     }
 }
 
 impl Heading {
-    fn new(name: &str, detail: &str) -> Self {
+    pub(super) fn new(name: &str, detail: &str) -> Self {
         Self { name: name.to_owned(), detail: detail.to_owned() }
     }
 
@@ -79,7 +83,10 @@ enum Line {
 }
 
 /// The main table and, apart from it, one of any oracles. Both hold no adaptation.
-pub fn sheets(summary: &Summary) -> Vec<Sheet> {
+pub(super) fn scores(summary: &Summary) -> Vec<Sheet> {
+    if summary.tasks.is_empty() {
+        return Vec::new();
+    }
     let fair: Vec<&Series> = summary.series.iter().filter(|series| !series.is_oracle()).collect();
     let mut sheets = vec![sheet(summary, &fair, summary.title.clone())];
     if summary.series.iter().any(Series::is_oracle) {
@@ -155,18 +162,23 @@ fn figure(kind: Task, series: &Series, line: &Line, all: &[usize], best: Option<
                     + &score.deviation.map_or(String::new(), |d| format!(" ± {}", show(d))),
                 best: best.map(show) == Some(show(score.main)),
             },
-            None => plain(Some(
-                if tasks.iter().any(|&task| series.failed(task)) { FAILED } else { MISSING }.to_owned(),
-            )),
+            None => plain(Some(absent(tasks.iter().flat_map(|&task| &series.rows[task])).to_owned())),
         },
         Line::Second => plain(series.score(all).map(|score| show(score.second))),
         Line::Rank => plain(series.mean_rank.map(|rank| format!("{rank:.2}"))),
         Line::Test => plain(series.p_value.map(chance)),
         Line::CorrectedTest => plain(series.holm_p_value.map(chance)),
-        Line::Seconds => plain(series.score(all).map(|score| format!("{:.3}", score.fit_seconds))),
+        Line::Seconds => {
+            plain(series.score(all).and_then(|score| Some(format!("{:.3}", score.fit_seconds?))))
+        }
     }
 }
 
-fn plain(text: Option<String>) -> Figure {
+/// What stands in place of a figure that these rows do not give.
+pub(super) fn absent<'a>(rows: impl IntoIterator<Item = &'a Row>) -> &'static str {
+    if rows.into_iter().any(|row| row.failed) { FAILED } else { MISSING }
+}
+
+pub(super) fn plain(text: Option<String>) -> Figure {
     Figure { text: text.unwrap_or_default(), best: false }
 }

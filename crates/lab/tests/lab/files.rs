@@ -1,6 +1,6 @@
 //! Reading experiment files.
 
-use transom_lab::{Experiment, Plan, Results, Shard};
+use transom_lab::{Experiment, Plan, Results, Shard, Summary};
 
 use crate::support::{Bench, PAIR, in_repository};
 
@@ -24,7 +24,7 @@ fn a_mistake_in_a_method_is_reported_with_its_line() {
         ("seeds = []", "one or more"),
         ("seeds = 5", "expected a sequence"),
         ("published = 'JDA'", "no [published.JDA]"),
-        ("label = '1nn'", "listed twice"),
+        ("label = 'unadapted'", "listed twice"),
         ("gird = {}", "unknown field 'gird'"),
         ("set = {dim = }", ""),
     ] {
@@ -35,14 +35,13 @@ fn a_mistake_in_a_method_is_reported_with_its_line() {
         &format!("{PAIR}[[method]]\nname = 'jda'\nset.dim = 1\ngrid.dim = [2]"),
         &["line 5", "both"],
     );
-    bench.refuses(&format!("against = 'jda'\n{PAIR}"), &["line 1", "choose from 1nn"]);
+    bench.refuses(&format!("against = 'jda'\n{PAIR}"), &["line 1", "choose from unadapted"]);
 }
 
 #[test]
 fn a_mistake_in_a_data_set_is_reported_with_its_line() {
     let bench = Bench::new();
     bench.write("cut.csv", "");
-    bench.write("bare.csv", "f0,f1,f2,f3,f4,f5\n1,2,3,4,5,6\n");
     for (line, cause) in [
         ("tasks = ['a-c']", "not a pair"),
         ("tasks = ['a-b', 'a-b']", "two tasks"),
@@ -61,7 +60,7 @@ fn a_mistake_in_a_data_set_is_reported_with_its_line() {
             &["line 4", cause],
         );
     }
-    bench.refuses("[data.toy]\ndomains = { a = 'a.csv', b = 'bare.csv' }", &["line 2", "no labels to score"]);
+    bench.refuses(&format!("baseline = '1n'\n{PAIR}"), &["line 1", "did you mean '1nn'"]);
     bench.refuses("[data.toy]\ndomains.a = 'a.csv'", &["line 1", "two domains"]);
     bench.refuses("\nbase = 'absent.toml'", &["line 2", "absent.toml"]);
     bench.refuses("base = 'trial.toml'", &["line 1", "a base of its own"]);
@@ -83,10 +82,10 @@ fn the_narrowest_setting_wins() {
                 [[method]]\nname = 'pca'\nlabel = 'own'\nset.dim = 4\npreprocess = 'default'";
     let rows = Bench::new().run(text).0.rows();
     let expected = [
-        ("a-b", "1nn", "", "=l1"),
+        ("a-b", "unadapted", "", "=l1"),
         ("a-b", "pca", "dim=2", "=l1"),
         ("a-b", "own", "dim=4", "=zscore"),
-        ("a-c", "1nn", "", "=l1,l2"),
+        ("a-c", "unadapted", "", "=l1,l2"),
         ("a-c", "pca", "dim=3", "=none"),
         ("a-c", "own", "dim=4", "=zscore"),
     ];
@@ -107,8 +106,32 @@ fn choosing_methods_keeps_no_adaptation_and_adds_what_the_file_lacks() {
     let results = Results::planned(&plan, Shard::ALL);
     let cells: Vec<_> =
         results.design().cells.iter().map(|cell| (&*cell.task, &*cell.label, cell.seed)).collect();
-    assert_eq!(cells, [("b-a", "1nn", 3), ("b-a", "jda", 3), ("b-a", "fimr", 3), ("b-a", "fimr", 4)]);
+    assert_eq!(
+        cells,
+        [
+            ("b-a", "unadapted", 3),
+            ("b-a", "unadapted", 4),
+            ("b-a", "jda", 3),
+            ("b-a", "fimr", 3),
+            ("b-a", "fimr", 4)
+        ]
+    );
     assert_eq!(results.design().against, None);
+}
+
+#[test]
+fn no_adaptation_is_unadapted_unless_the_file_or_its_base_names_another() {
+    let bench = Bench::new();
+    let entries = |text: &str| {
+        let results = Results::planned(&bench.plan(text).unwrap(), Shard::ALL);
+        let summary = Summary::new(&results, None).unwrap();
+        format!("{} of {}", summary.series[summary.against.unwrap()].label, summary.series.len())
+    };
+    let listed = "[[method]]\nname = 'pca'\n[[method]]\nname = '1nn'";
+    assert_eq!(entries(&format!("{PAIR}{listed}")), "unadapted of 3");
+    assert_eq!(entries(&format!("baseline = '1nn'\n{PAIR}{listed}")), "1nn of 2");
+    bench.write("papers.toml", &format!("baseline = '1nn'\n{PAIR}"));
+    assert_eq!(entries("base = 'papers.toml'"), "1nn of 1");
 }
 
 #[test]

@@ -57,7 +57,7 @@ fn fits_that_run_side_by_side_give_what_they_give_alone() {
         })
     };
     let (alone, overlapping) = (run(1), run(3));
-    assert_eq!((predictions(&alone).len(), predictions(&alone)), (98, predictions(&overlapping)));
+    assert_eq!((predictions(&alone).len(), predictions(&alone)), (100, predictions(&overlapping)));
 }
 
 #[test]
@@ -87,7 +87,7 @@ fn each_selection_takes_the_point_that_its_score_puts_first() {
     let merit = |point: usize, row: &Row| -> f64 {
         let cells = results.records().filter(|(cell, _)| cell.label == "fimr" && cell.point == point);
         let merit = |seed: u64, record: &Record| match (row.selection, record.measures().unwrap()) {
-            (Selection::Oracle, measures) => measures.figures.main(),
+            (Selection::Oracle, measures) => measures.figures.unwrap().main(),
             (score, measures) if seed == row.seed => measures.validations[&score].score,
             _ => 0.0,
         };

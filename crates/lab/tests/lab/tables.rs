@@ -1,4 +1,4 @@
-//! Tables of results in stored format 1, which every release must read. Its figures are made up.
+//! Tables, mostly of results in the stored formats, which every release must read. The figures of format 1 are made up.
 
 use std::path::PathBuf;
 
@@ -116,4 +116,15 @@ fn too_few_tasks_are_noted() {
     let (results, _) = Bench::new().run(&format!("{PAIR}tasks = ['a-b']\n[[method]]\nname = 'pca'"));
     let table = render(&Summary::new(&results, None).unwrap(), Format::Terminal).unwrap();
     assert!(table.contains("Too few tasks for any test") && !table.contains("Wilcoxon"), "{table}");
+}
+
+/// The folder is what `transom run` wrote. `tables.md` is what `transom report --format markdown` printed of it.
+#[test]
+fn a_run_in_format_2_reports_as_it_did() {
+    let (folder, bench) = (in_repository("crates/lab/tests/format-2"), Bench::new());
+    let text = |name: &str| std::fs::read_to_string(folder.join(name)).unwrap();
+    let results = Results::read(std::slice::from_ref(&folder)).unwrap();
+    assert_eq!(render(&Summary::new(&results, None).unwrap(), Format::Markdown).unwrap(), text("tables.md"));
+    results.write_rows(&bench.path("results.csv")).unwrap();
+    assert_eq!(bench.text("results.csv"), text("results.csv"));
 }

@@ -1,6 +1,6 @@
-//! Pairs, pooled sources and row filters. Each must equal the same rows written out as plain files.
+//! Pairs, pooled sources, row filters and domains left out. Each must equal the same rows written out as plain files.
 
-use transom_lab::{Results, Shard};
+use transom_lab::{Plan, Results, Shard};
 
 use crate::support::{Bench, class, domain, in_repository, predictions};
 
@@ -83,8 +83,67 @@ fn a_filter_picks_rows_and_its_column_is_no_feature() {
 fn a_filter_may_name_an_array() {
     let (bench, file) = (Bench::new(), in_repository("tests/files/f32.npz"));
     std::fs::copy(file, bench.path("arrays.npz")).unwrap();
-    let text =
-        "[data.toy]\ndomains.some = { file = 'arrays.npz', rows.y = [1, 2] }\ndomains.all = 'arrays.npz'";
+    let text = "baseline = '1nn'\n[data.toy]\ndomains.some = { file = 'arrays.npz', rows.y = [1, 2] }\ndomains.all = 'arrays.npz'";
     let accuracies: Vec<_> = bench.run(text).0.rows().iter().map(|row| row.accuracy.unwrap()).collect();
     assert_eq!(accuracies, [2.0 / 3.0, 1.0]);
+}
+
+const SITES: &str = "[data.sites]\nleave_one_out = 'all.csv'\ndomain = 'site'\n";
+
+/// With all.csv, in which the rows of a.csv, b.csv and c.csv are those of three sites.
+fn sites() -> Bench {
+    let bench = Bench::new();
+    let rows = |site: &str| {
+        String::from_iter(
+            bench.text(&format!("{site}.csv")).lines().skip(1).map(|line| format!("{site},{line}\n")),
+        )
+    };
+    bench.write("all.csv", &format!("site,f0,f1,f2,f3,f4,f5,label\n{}", ["a", "b", "c"].map(rows).concat()));
+    bench
+}
+
+#[test]
+fn leaving_one_domain_out_equals_the_others_as_separate_sources() {
+    let (bench, method) = (sites(), "[[method]]\nname = 'auto'");
+    let (results, _) = bench.run(&format!("save_predictions = true\n{SITES}{method}"));
+    let names = Vec::from_iter(results.design().tasks.iter().map(|task| task.name.as_str()));
+    assert_eq!(names, ["sites-a", "sites-b", "sites-c"]);
+    let saved = bench.text(&format!("out/{}", results.rows()[2].predictions.as_ref().unwrap()));
+    assert!(
+        saved.lines().nth(1).unwrap().starts_with("61,"),
+        "rows keep their numbers in the table: {saved}"
+    );
+
+    let apart = "[data.toy]\ndomains = { a = 'a.csv', b = 'b.csv', c = 'c.csv' }\n\
+                 tasks = [{ source = ['a', 'c'], target = 'b' }]\n";
+    assert_eq!(predictions(&results)[2..4], predictions(&bench.run(&format!("{apart}{method}")).0));
+}
+
+#[test]
+fn domains_to_leave_out_are_chosen_by_their_tasks_names() {
+    let bench = sites();
+    let names = |text: &str, wanted: &[&str]| {
+        let wanted = Vec::from_iter(wanted.iter().map(|&name| name.to_owned()));
+        let plan = Plan::new(bench.experiment(text)?.with_tasks(&wanted)?, &bench.path("data"))?;
+        let tasks = Results::planned(&plan, Shard::ALL).design().tasks.clone();
+        transom::Result::Ok(Vec::from_iter(tasks.into_iter().map(|task| task.name)).join(" "))
+    };
+    assert_eq!(names(SITES, &["sites-c", "sites-a"]).unwrap(), "sites-a sites-c");
+    let two = format!("tasks = ['sites-a', 'sites-b']\n{SITES}");
+    assert_eq!(
+        [&["sites"], &["sites-b"]].map(|wanted| names(&two, wanted).unwrap()),
+        ["sites-a sites-b", "sites-b"]
+    );
+    for (text, wanted) in [(SITES, "sites-d"), (&two, "sites-c")] {
+        assert!(
+            names(text, &[wanted]).unwrap_err().to_string().contains(&format!("unknown task '{wanted}'"))
+        );
+    }
+    bench.refuses(&SITES.replace("'site'", "'sites'"), &["line 2", "did you mean 'site'"]);
+    bench.refuses(&SITES.replace("domain = 'site'", ""), &["line 2", "needs 'domain'"]);
+    bench.refuses(
+        &SITES.replace("'all.csv'", "{ file = 'all.csv', rows.site = 'a' }"),
+        &["line 2", "'site' has 1"],
+    );
+    bench.refuses(&format!("{SITES}domains.a = 'a.csv'"), &["line 2", "takes the place of"]);
 }

@@ -1,7 +1,11 @@
 //! The page of an experiment.
 
-use transom::Task;
-use transom_lab::stored::Entry;
+use std::cmp::Reverse;
+use std::collections::HashSet;
+
+use transom::assessment::Reason;
+use transom::{Task, Verdict};
+use transom_lab::stored::{Cell, Entry, TaskName};
 use transom_lab::table::sheets;
 use transom_lab::{Results, Score, Series, Summary};
 
@@ -34,15 +38,21 @@ impl Measure {
 /// The report on an experiment: its tables, ranks, accuracy against time, and sensitivity curves.
 pub fn experiment_page(results: &Results, summary: &Summary) -> Page {
     let (mut page, measure) = (Page::new(&summary.title), Measure::of(summary.kind));
-    page = page.with_files([("Data", data_files(results))]);
+    let experiment = results.design().experiment.clone().map(|name| ("Experiment", name));
+    page = page.with_files(experiment.into_iter().chain([("Data", data_files(results))]));
     page.lines("Incomplete", results.missing().as_slice());
     for (index, sheet) in sheets(summary).iter().enumerate() {
-        page.heading(if index == 0 { measure.name } else { &sheet.title });
+        page.heading(if index == 0 && !summary.tasks.is_empty() { measure.name } else { &sheet.title });
         page.table(sheet);
     }
+    page.lines("Reasons for the verdicts", &reasons(results));
     add_comparison(&mut page, summary, &measure);
     let curves = Vec::from_iter(
-        results.design().entries.iter().flat_map(|entry| sensitivity(results, entry, &measure)),
+        results
+            .design()
+            .entries
+            .iter()
+            .flat_map(|entry| sensitivity(results, &summary.tasks, entry, &measure)),
     );
     if !curves.is_empty() {
         page.heading("Sensitivity");
@@ -51,6 +61,25 @@ pub fn experiment_page(results: &Results, summary: &Summary) -> Page {
         page.show(curves);
     }
     page
+}
+
+/// The gravest reason of each verdict but `good`, once for each method and task.
+fn reasons(results: &Results) -> Vec<String> {
+    /// Reasons that are listed. The run's logs have all.
+    const LISTED: usize = 40;
+    let mut gravest: Vec<(&Cell, &Reason)> = (results.records())
+        .filter_map(|(cell, record)| Some((cell, record.measures()?.assessment.as_ref()?.reasons.first()?)))
+        .filter(|(_, reason)| reason.verdict != Verdict::Good)
+        .collect();
+    gravest.sort_by_key(|(_, reason)| Reverse(reason.verdict));
+    let mut seen = HashSet::new();
+    gravest.retain(|&(cell, _)| seen.insert((&cell.task, &cell.label)));
+    let line = |(cell, reason): &(&Cell, &Reason)| {
+        format!("{}: {}. {} {}", cell.task, cell.label, reason.finding, reason.advice)
+    };
+    let more = (gravest.len() > LISTED)
+        .then(|| format!("The run's cells.jsonl has {} more.", gravest.len() - LISTED));
+    gravest.iter().take(LISTED).map(line).chain(more).collect()
 }
 
 fn data_files(results: &Results) -> String {
@@ -75,8 +104,9 @@ fn add_comparison(page: &mut Page, summary: &Summary, measure: &Measure) {
     let some = format!(" The best {} of {} are shown.", best.len(), ranked.len());
     page.paragraph(&format!(
         "Means over the tasks, for the methods that have a result on every task. On each task the best method \
-         has rank 1, and equal ones share their ranks. Oracles take no part.{}",
-        if best.len() < ranked.len() { &some } else { "" }
+         has rank 1, and equal ones share their ranks. Oracles take no part.{}{}",
+        if best.len() < ranked.len() { &some } else { "" },
+        if best.iter().any(|(.., score)| score.fit_seconds.is_none()) { " Files of predictions have no time to plot." } else { "" }
     ));
     let ranks = Bars {
         title: "Ranks".into(),
@@ -90,18 +120,19 @@ fn add_comparison(page: &mut Page, summary: &Summary, measure: &Measure) {
             series.name(),
             Style::nth(index),
             Mark::Markers,
-            [(score.fit_seconds, measure.factor * score.main)],
+            score.fit_seconds.map(|seconds| (seconds, measure.factor * score.main)),
         )
         .captioned(best.len() <= CAPTIONED_METHODS)
     };
     let times = Chart {
         title: format!("{} against time", measure.name),
-        x: Axis::suited("seconds per task", best.iter().map(|(.., score)| score.fit_seconds)),
+        x: Axis::suited("seconds per task", best.iter().filter_map(|(.., score)| score.fit_seconds)),
         y: Axis::linear(measure.axis),
         layers: best.iter().enumerate().map(point).collect(),
     };
     page.show([ranks.draw(), times.draw()]);
     let Some(test) = summary.friedman else { return };
+    page.heading("Which differences are real");
     page.paragraph(&format!(
         "Each line leads from a method to its mean rank. A thick bar joins methods that these {} tasks cannot tell \
          apart: {}",
@@ -126,35 +157,41 @@ fn settings(point: &str) -> impl Iterator<Item = (&str, &str)> {
 }
 
 /// A plot for each setting that the entry's grid varies.
-fn sensitivity(results: &Results, entry: &Entry, measure: &Measure) -> Vec<Plot> {
+fn sensitivity(results: &Results, tasks: &[TaskName], entry: &Entry, measure: &Measure) -> Vec<Plot> {
     entry
         .points
         .iter()
         .take(1)
         .flat_map(|point| settings(point))
-        .filter_map(|(name, _)| curve(results, entry, name, measure))
+        .filter_map(|(name, _)| curve(results, tasks, entry, name, measure))
         .collect()
 }
 
-fn curve(results: &Results, entry: &Entry, setting: &str, measure: &Measure) -> Option<Plot> {
+fn curve(
+    results: &Results,
+    tasks: &[TaskName],
+    entry: &Entry,
+    setting: &str,
+    measure: &Measure,
+) -> Option<Plot> {
     let value_at =
         |point: usize| Some(settings(entry.points.get(point)?).find(|(name, _)| *name == setting)?.1);
     let all: Vec<String> = (0..entry.points.len()).filter_map(value_at).map(String::from).collect();
     let mut values: Vec<String> = reading_order(&all).into_iter().map(|index| all[index].clone()).collect();
     values.dedup();
-    if values.len() < 2 {
+    if values.len() < 2 || tasks.is_empty() {
         return None;
     }
     let (x, places) = axis(setting, &values);
 
-    let tasks = &results.design().tasks;
     let mut sums = ndarray::Array2::<f64>::zeros((tasks.len(), values.len()));
     let mut fits = sums.clone();
     for (cell, record) in results.records().filter(|(cell, _)| cell.label == entry.label) {
         let task = tasks.iter().position(|task| task.name == cell.task);
         let value = values.iter().position(|value| Some(value.as_str()) == value_at(cell.point));
-        if let (Some(task), Some(value), Some(measures)) = (task, value, record.measures()) {
-            sums[[task, value]] += measure.factor * measures.figures.main();
+        let figures = record.measures().and_then(|measures| measures.figures);
+        if let (Some(task), Some(value), Some(figures)) = (task, value, figures) {
+            sums[[task, value]] += measure.factor * figures.main();
             fits[[task, value]] += 1.0;
         }
     }
