@@ -81,6 +81,26 @@ impl Decimal {
         };
         (!value.is_nan()).then_some(value)
     }
+
+    /// As [`Self::parse`], and also for a cell such as `1,234.50`, whose two signs leave no doubt.
+    pub(crate) fn parse_grouped(self, cell: &[u8]) -> Option<f64> {
+        let grouped = || {
+            let (separator, point) =
+                (self.other().sign(), cell.iter().position(|&byte| byte == self.sign())?);
+            let mut groups = cell[..point].split(|&byte| byte == separator);
+            let first = groups.next().map(|first| first.strip_prefix(b"-").unwrap_or(first))?;
+            let is_sound = matches!(first, [b'1'..=b'9', rest @ ..] if rest.len() < 3)
+                && groups.all(|group| group.len() == 3)
+                && cell[point + 1..].iter().all(u8::is_ascii_digit);
+            let (mut buffer, mut length) = ([0; 32], 0);
+            for &byte in cell.iter().filter(|&&byte| byte != separator) {
+                *buffer.get_mut(length)? = byte;
+                length += 1;
+            }
+            self.parse(&buffer[..length]).filter(|_| is_sound)
+        };
+        self.parse(cell).or_else(grouped)
+    }
 }
 
 /// Whether a number such as `1,234` or `1.234` could as well have a thousands separator as a decimal sign.

@@ -1,5 +1,6 @@
 //! HDF5, as far as MATLAB 7.3, AnnData and plain files of arrays share it.
 
+use hdf5_reader::error::Error as Fault;
 use hdf5_reader::group::Group;
 use hdf5_reader::{ByteOrder, Dataset, Datatype, Hdf5File};
 use transom_core::{Error, Result};
@@ -51,9 +52,10 @@ pub fn element(datatype: &Datatype) -> Option<Element> {
     Some(Element { kind, bytes: usize::from(*size), big_endian: *order == ByteOrder::BigEndian })
 }
 
-fn explain(error: hdf5_reader::error::Error) -> Error {
+fn explain(error: Fault) -> Error {
     match error {
-        hdf5_reader::error::Error::UnsupportedFilter(filter) => Error::input(format!(
+        Fault::Context { source, .. } if matches!(*source, Fault::UnsupportedFilter(_)) => explain(*source),
+        Fault::UnsupportedFilter(filter) => Error::input(format!(
             "its compression ({filter}) is not supported; save it with gzip or with none"
         )),
         error => damaged(error),

@@ -154,7 +154,7 @@ impl Delimited {
                     Some((value, text)) => (Some(value), text.into()),
                     None => {
                         let text = fields.field()?;
-                        (is_numeric.then(|| decimal.parse(&text)).flatten(), text)
+                        (is_numeric.then(|| decimal.parse_grouped(&text)).flatten(), text)
                     }
                 };
             match value {

@@ -148,3 +148,27 @@ fn na_is_a_value_where_the_source_has_it_or_the_column_is_only_copied() {
     let table = read_bytes("region,note,other\nNA,NA,NA\n,,u\nEU,v,v\n", &hint).unwrap();
     assert_eq!(cells(&table), [["NA", "NA", ""], ["", "", "u"], ["EU", "v", "v"]]);
 }
+
+#[test]
+fn grouped_numbers_are_read_in_a_file_as_they_are_alone() {
+    let cells = [
+        "1,234.50",
+        "-12,345,678.9",
+        "999.5",
+        "1,000.",
+        "12,34.5",
+        "0,123.5",
+        "1,2345.6",
+        "1,234.5,6",
+        "1,234.5e1",
+    ];
+    for cell in cells {
+        let table = first_column('\t', "0.5", &["0.25", cell]);
+        let in_file = table.columns[0].levels.is_none().then(|| dense(&table)[(1, 0)]);
+        assert_eq!(
+            in_file,
+            transom_io::numbers_in(&["0.25", cell], false).map(|amounts| amounts.values[1]),
+            "{cell}"
+        );
+    }
+}
