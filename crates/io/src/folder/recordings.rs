@@ -14,7 +14,7 @@ use crate::arrays::Array;
 use crate::format::{self, Contents};
 use crate::hint::Hint;
 use crate::sound::Sound;
-use crate::{fault, limits, text};
+use crate::{fault, limits, memory, text};
 
 pub const DEFAULT_WINDOW: usize = 1024;
 
@@ -67,7 +67,14 @@ pub fn read(members: &[Member], selection: &Selection, hint: &Hint) -> Result<Ta
         };
         return Err(Error::input(fault).at(member.path.display()));
     }
-    let values = windows.iter().flat_map(|(_, window)| window.iter().copied()).collect();
+    let mut values = Vec::new();
+    memory::reserve(&mut values, windows.len() * window * channels);
+    for (_, window) in &windows {
+        match window.as_slice() {
+            Some(instants) => values.extend_from_slice(instants),
+            None => values.extend(window),
+        }
+    }
     let rows = Matrix::from_shape_vec((windows.len(), window * channels), values).map_err(fault::damaged)?;
     let size = if channels == 1 { window.to_string() } else { format!("{window} × {channels} channels") };
     let remark = match rates[0] {
@@ -112,13 +119,12 @@ fn recording(path: &Path, names: &[String], hint: &Hint) -> Result<(Matrix, Opti
             (columns(table.ok_or_else(fault::no_rows)?), true)
         }
         Contents::Sound(Sound { instants, rate: own }) => {
+            if names.is_empty() {
+                return Ok((finite(instants)?, Some(own)));
+            }
             rate = Some(own);
             let channel = |j: usize| ((j + 1).to_string(), instants.slice(s![.., j..=j]).to_owned());
-            if names.is_empty() {
-                (vec![(String::new(), instants)], false)
-            } else {
-                ((0..instants.ncols()).map(channel).collect(), false)
-            }
+            ((0..instants.ncols()).map(channel).collect(), false)
         }
     };
     let signals: Vec<Signal> = signals;
@@ -130,12 +136,15 @@ fn recording(path: &Path, names: &[String], hint: &Hint) -> Result<(Matrix, Opti
     let views: Vec<_> = chosen.iter().map(|(_, values)| values.view()).collect();
     let fault = if chosen.is_empty() { "no column holds a signal" } else { "the signals differ in length" };
     let recording = ndarray::concatenate(Axis(1), &views).map_err(|_| Error::input(fault))?;
-    match recording.outer_iter().position(|instant| instant.iter().any(|value| !value.is_finite())) {
-        Some(instant) => {
-            Err(Error::input(format!("the value at instant {} is missing or infinite", instant + 1)))
-        }
-        None => Ok((recording, rate)),
+    Ok((finite(recording)?, rate))
+}
+
+fn finite(recording: Matrix) -> Result<Matrix> {
+    if recording.fold(true, |all, value| all & value.is_finite()) {
+        return Ok(recording);
     }
+    let instant = recording.iter().take_while(|value| value.is_finite()).count() / recording.ncols();
+    Err(Error::input(format!("the value at instant {} is missing or infinite", instant + 1)))
 }
 
 /// A vector, or a matrix whose longer side is time.

@@ -123,10 +123,11 @@ fn assemble(banner: &Banner, size: &[f64], numbers: Vec<f64>) -> Result<Array> {
     };
     if banner.is_sparse {
         let entry = |line: &[f64]| (line[0] - 1.0, line[1] - 1.0, line.get(2).copied().unwrap_or(1.0));
-        return sparse_from_entries(
-            [height, width],
-            numbers.chunks(banner.numbers).map(entry).flat_map(mirrored),
-        );
+        let entries = numbers.chunks(banner.numbers).map(entry);
+        return match banner.mirror {
+            None => sparse_from_entries([height, width], entries),
+            Some(_) => sparse_from_entries([height, width], entries.flat_map(mirrored)),
+        };
     }
     if banner.mirror.is_none() {
         return shaped(&[height, width], true, numbers).map(Array::Dense);
