@@ -78,7 +78,7 @@ def cut() -> Iterator[Task]:
     for task in tasks("value"):
         edges = pd.concat([task.source["value"], task.target["value"]]).quantile([1 / 3, 2 / 3])
         source, target = (
-            part.assign(label=np.digitize(part["value"], edges).astype(str)).drop(columns="value")
+            part.copy().assign(value=np.digitize(part["value"], edges).astype(str)).rename(columns={"value": "label"})
             for part in (task.source, task.target)
         )
         yield Task(f"{task.name} in thirds", "label", source, target)

@@ -21,6 +21,8 @@ const TELLING: f64 = 0.6;
 const SETTLED: (f64, f64) = (0.9, 0.05);
 /// Overlapping classes on which neighbours disagree less often than this are cut from one cloud, and form no groups.
 const ROUGH: f64 = 0.2;
+/// So they may be in fewer columns than this, which can be an ordinary table that someone has put on one scale.
+const MACHINE_MADE: usize = 200;
 /// The consensus must leave at most this share of the disagreements between neighbours.
 const SMOOTHER: f64 = 0.9;
 
@@ -158,7 +160,9 @@ impl Plan<'_> {
             return Ok(false);
         }
         let near = Neighbourhoods::new(&Landscape::new(trial.features.view(), study.context)?);
-        if study.skill(trial) < structure::DISTINCT_CLASSES && near.roughness(trial.outputs.view()) < ROUGH {
+        let may_be_one_cloud =
+            study.sample.shape().features < MACHINE_MADE || near.roughness(trial.outputs.view()) < ROUGH;
+        if study.skill(trial) < structure::DISTINCT_CLASSES && may_be_one_cloud {
             return Ok(false);
         }
         self.agree()?;

@@ -73,17 +73,20 @@ impl Rehearsal {
         let gains: Vec<f64> =
             self.merits(recipe).iter().zip(self.merits(Recipe::Unadapted)).map(|(a, b)| a - b).collect();
         let (mean, deviation) = if gains.is_empty() { (0.0, None) } else { mean_and_deviation(&gains) };
-        // A deviation from few domains is itself unsure, which one degree of freedom less allows for.
-        (mean, deviation.unwrap_or(0.0) / ((gains.len().max(2) - 1) as f64).sqrt())
+        (mean, deviation.unwrap_or(0.0) / (gains.len().max(1) as f64).sqrt())
     }
 
-    /// The recipe whose gain, less its standard error, is greatest, if that is worthwhile. Of recipes that are about as
+    /// The gain that can be counted on. Several recipes are tried, and a standard error from few domains is itself unsure, so
+    /// it counts for more the fewer they are.
+    fn assured(&self, recipe: Recipe) -> f64 {
+        let (gain, error) = self.gain(recipe);
+        gain - error * (1.0 + 3.0 / (self.domains().max(2) - 1) as f64)
+    }
+
+    /// The recipe whose assured gain is greatest, if that is worthwhile. Of recipes that are about as
     /// good, the simplest is taken, so that chance does not decide between them.
     pub fn best(&self, classes: usize) -> Option<Choice> {
-        let assured = |recipe: Recipe| {
-            let (gain, error) = self.gain(recipe);
-            gain - error
-        };
+        let assured = |recipe: Recipe| self.assured(recipe);
         // Under a shift of another kind, shares by likelihood run away more often than few domains can show.
         let candidates = || Recipe::candidates(classes).filter(|&recipe| recipe != Recipe::NewShares);
         let top = candidates().map(assured).fold(0.0, f64::max);
@@ -103,8 +106,7 @@ impl Rehearsal {
 
     /// Whether the recipe did reliably better than no adaptation.
     pub fn supports(&self, recipe: Recipe) -> bool {
-        let (gain, error) = self.gain(recipe);
-        gain - error >= WORTHWHILE && self.domains() >= ESTABLISHING
+        self.assured(recipe) >= WORTHWHILE && self.domains() >= ESTABLISHING
     }
 
     /// Whether the recipe did reliably worse than no adaptation.

@@ -13,6 +13,8 @@ const NEIGHBORS: usize = 5;
 pub(crate) const DISTINCT_CLASSES: f64 = 0.8;
 /// Clusters must be this sure of their rows by themselves. One cloud that is cut in two reaches about 0.91.
 const CLEAR_CLUSTERS: f64 = 0.975;
+/// Where fewer neighbours than this disagree, the borders run through gaps already, or along a continuum.
+const CUT_THROUGH: f64 = 0.07;
 /// Clusters must leave at most this share of the disagreements between neighbours.
 const SMOOTHER: f64 = 2.0 / 3.0;
 /// The source's class shares are kept unless that makes this share more of the neighbours disagree.
@@ -57,6 +59,9 @@ pub(crate) fn clusters(study: &Study, trial: &Trial) -> Result<Option<Refinement
     let landscape = Landscape::new(trial.features.view(), study.context)?;
     let neighbourhoods = Neighbourhoods::new(&landscape);
     let before = neighbourhoods.roughness(trial.outputs.view());
+    if before < CUT_THROUGH {
+        return Ok(None);
+    }
     let judge = |refinement| -> Result<(bool, f64)> {
         let refined = Tilt::fit(refinement, &trial.outputs, &landscape, &study.shares)?;
         let roughness = neighbourhoods.roughness(refined.log_odds.view());
