@@ -175,7 +175,7 @@ fn moved_classes(features: usize, distance: f64, moved: f64) -> [Labelled; 2] {
 #[test]
 fn moved_classes_are_followed_and_the_confidence_ranks() {
     for (features, distance, moved, recipe) in
-        [(12, 7.0, 11.0, Recipe::BalancedClusters), (80, 4.5, 5.0, Recipe::Consensus)]
+        [(12, 7.0, 15.0, Recipe::BalancedClusters), (80, 4.5, 5.0, Recipe::Consensus)]
     {
         let [source, target] = moved_classes(features, distance, moved);
         let fit = Fit::of(&source, &target);

@@ -15,6 +15,8 @@ use crate::tilt::{Landscape, Tilt};
 const SCORED: usize = 24;
 /// Two domains show one difference, seen from both sides. That can refute a recipe, and cannot establish one.
 const ESTABLISHING: usize = 3;
+/// A recipe must avoid this share of the errors of guessing.
+const LEAST_SKILL: f64 = 0.2;
 /// The least gain that is worth a change: a point of accuracy, or a hundredth of the error.
 const WORTHWHILE: f64 = 0.01;
 
@@ -22,6 +24,8 @@ const WORTHWHILE: f64 = 0.01;
 #[derive(Debug, Clone)]
 pub(crate) struct Rehearsal {
     task: Task,
+    /// The accuracy of always naming the commonest class.
+    guessing: f64,
     /// For each recipe, its merit on each domain: the accuracy, or minus the logarithm of the error.
     merits: Vec<(Recipe, Vec<f64>)>,
     /// For each domain, how far the unadapted model's mean confidence was above its accuracy.
@@ -37,7 +41,12 @@ impl Rehearsal {
             (study.source_domains(), study.across_domains(Some(&study.own_scalings()))?);
         members.truncate(SCORED);
 
-        let mut rehearsal = Self { task: study.all.task(), merits: Vec::new(), overconfidence: Vec::new() };
+        let mut rehearsal = Self {
+            task: study.all.task(),
+            guessing: study.commonest_share(),
+            merits: Vec::new(),
+            overconfidence: Vec::new(),
+        };
         for (rescales, AcrossDomains { features, held_out, .. }) in [(false, alike), (true, &rescaled)] {
             let recipes = Vec::from_iter(
                 Recipe::candidates(study.all.classes()).filter(|own| own.rescales() == rescales),
@@ -79,7 +88,12 @@ impl Rehearsal {
     /// The gain that can be counted on. Several recipes are tried, and a standard error from few domains is itself unsure, so
     /// it counts for more the fewer they are.
     fn assured(&self, recipe: Recipe) -> f64 {
-        let (gain, error) = self.gain(recipe);
+        let ((gain, error), merits) = (self.gain(recipe), self.merits(recipe));
+        // Among fits that are no better than a guess, which comes out ahead is luck.
+        let accuracy = merits.iter().sum::<f64>() / merits.len().max(1) as f64;
+        if self.task == Task::Classes && accuracy < self.guessing + LEAST_SKILL * (1.0 - self.guessing) {
+            return 0.0;
+        }
         gain - error * (1.0 + 3.0 / (self.domains().max(2) - 1) as f64)
     }
 
