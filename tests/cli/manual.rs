@@ -82,12 +82,14 @@ fn the_whole_experiment_runs() {
 }
 
 #[test]
-fn the_readme_shows_what_its_command_prints() {
+fn the_readme_shows_what_its_commands_print() {
     let (readme, folder) = (in_repository("README.md"), clone());
-    let fit = commands(&readme, "sh").into_iter().find(|arguments| arguments.contains("fimr")).unwrap();
-    shell(&folder, &fit);
-    let printed = folder.run("rules digits.model").ok().stdout;
-    assert!(printed.contains(&blocks(&readme, "text")[0]), "{printed}");
+    let (commands, shown) = (commands(&readme, "sh"), blocks(&readme, "text"));
+    assert_eq!((commands.len(), shown.len()), (2, 2));
+    for (arguments, shown) in commands.iter().zip(shown) {
+        let printed = shell(&folder, arguments).stdout;
+        assert!(printed.contains(&shown), "{printed}");
+    }
 }
 
 #[test]
