@@ -90,7 +90,7 @@ fn a_damaged_or_newer_model_is_refused_by_name() {
 }
 
 /// Each stored model's name and the options that made it: one per method, one with every kind of
-/// column and preprocessing stage, and one with `auto`'s other kind of predictor.
+/// column and preprocessing stage, and one for each form that `auto` takes. Those of format version 1 keep their plain names.
 fn stored_models() -> Vec<(String, String)> {
     let steps = "--method 1nn --ignore site --preprocess l1,sqrt,zscore,pca:4,damp-source,l2";
     let plain = shallow_methods().flat_map(|method| {
@@ -103,16 +103,25 @@ fn stored_models() -> Vec<(String, String)> {
         let classes = method.accepts(Accepts::Classes).then(|| (method.name.into(), options));
         classes.into_iter().chain(has_own_form.then_some(values))
     });
-    let consensus = "--method auto --ignore site,sex --set recipe=consensus";
-    plain.chain([("every-stage".into(), steps.into()), ("auto-consensus".into(), consensus.into())]).collect()
+    let others = [
+        ("every-stage", steps),
+        ("auto-2", "--ignore site --set recipe=rescale-clusters --costs balanced"),
+        ("auto-consensus-2", "--ignore site,sex --set recipe=consensus"),
+        ("auto-values", "--domain site --task values --target-train few.csv"),
+        ("fimr-2", "--method fimr --ignore site"),
+    ];
+    plain.chain(others.map(|(name, options)| (name.into(), options.into()))).collect()
 }
 
 pub fn stored_pair() -> Folder {
     let (source, target) = pair();
     let richer =
         |sheet: &Sheet| sheet.with(6, "sex", |row| ["f", "m"][row % 2]).with(0, "site", |row| row % 4);
-    let folder = Folder::with(&richer(&source), &richer(&target).set(1, "mass", ""));
-    folder.write("few.csv", richer(&target).rows((0..45).step_by(4)).csv());
+    // The serial number is there to be screened.
+    let [source, target] =
+        [(source, 1), (target, 61)].map(|(sheet, first)| richer(&sheet).with(3, "serial", |row| first + row));
+    let folder = Folder::with(&source, &target.set(1, "mass", ""));
+    folder.write("few.csv", target.rows((0..45).step_by(4)).csv());
     folder
 }
 
