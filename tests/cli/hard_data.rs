@@ -93,11 +93,13 @@ fn classes_of_one_source_row() {
 
 #[test]
 fn rows_that_are_all_the_same() {
-    let folder = folder_of(&Matrix::ones((9, 4)), &Matrix::ones((6, 4)));
-    each_method(|method| {
-        let run = folder.adapt(method, "");
-        assert!(matches!(run.status, Some(0 | 2)), "{method}: {}", run.stderr);
-    });
+    for features in [4, 20] {
+        let folder = folder_of(&Matrix::ones((9, features)), &Matrix::ones((6, features)));
+        each_method(|method| {
+            let run = folder.adapt(method, "");
+            assert!(matches!(run.status, Some(0 | 2)), "{method}: {}", run.stderr);
+        });
+    }
 }
 
 #[test]

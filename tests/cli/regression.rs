@@ -114,6 +114,12 @@ fn degenerate_data_gives_intervals_or_a_refusal() {
 }
 
 #[test]
+fn one_source_row_is_refused() {
+    let folder = Folder::with(&measured(1, 0.0, 1), &measured(20, 0.0, 2));
+    folder.adapt("coral", "--label yield --task values").refused(&["source.csv", "only one sample"]);
+}
+
+#[test]
 fn threads_change_no_value() {
     let folder = folder(&measured(1200, 0.0, 1), &measured(20, 0.3, 3), &measured(600, 0.3, 2));
     each_of(learning(Accepts::Values), |method| {

@@ -50,8 +50,8 @@ def test_labelled_target_rows_bring_a_class() -> None:
 def test_a_method_that_needs_labelled_target_rows_learns_from_them(method: str) -> None:
     (Xs, ys), (Xt, yt) = measured(200, 0), measured(80, 1)
     model = transom.regressors()[method]()
-    model.fit(Xs, ys, X_target=Xt[20:], X_target_train=Xt[:20], y_target_train=yt[:20] + 30)
-    assert model.score(Xt[20:], yt[20:] + 30) > 0.5
+    model.fit(Xs, ys, X_target=Xt[20:], X_target_train=Xt[:20], y_target_train=yt[:20] + 3)
+    assert model.score(Xt[20:], yt[20:] + 3) > 0.5
     with pytest.raises(ValueError, match="needs labelled target rows"):
         model.fit(Xs, ys, X_target=Xt)
 

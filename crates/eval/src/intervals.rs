@@ -7,8 +7,8 @@
 use ndarray::{Axis, concatenate, s};
 use serde::{Deserialize, Serialize};
 use transom_core::{Context, Domain, Domains, Result};
-use transom_learn::{Answers, Design, Examples, Folds, linear};
-use transom_linalg::{Matrix, View, random, rows};
+use transom_learn::Folds;
+use transom_linalg::{Cholesky, Matrix, View, gram, matmul, random, rows};
 
 use crate::labelled;
 
@@ -97,7 +97,7 @@ impl Uncertainty {
                 .unwrap_or(1.0),
             // A source without noise must leave the labelled target rows something to scale.
             noise: residuals.noise.max((1e-12 * predicted).powi(2)).max(1e-200),
-            doubt: doubt(source.view(), &values, target.view(), predicted, context)?,
+            doubt: doubt(source.view(), &values, target.view(), predicted)?,
             scale: 1.0,
         };
         if !residuals.target.is_empty() {
@@ -172,16 +172,44 @@ fn nearest(references: View, rows: View) -> Vec<f64> {
 ///
 /// If an instrument has moved the rows, the mean is still the source's. If they are another population, it is what a
 /// plain linear model says. The two are taken for equally likely, until the second strays beyond the source's values.
-fn doubt(source: View, values: &[f64], target: View, predicted: f64, context: &Context) -> Result<f64> {
-    let design = Design::fit(source, Design::COLUMNS, &context.inner(0))?;
-    let (rows, weights, folds) =
-        (design.apply(source), vec![1.0; values.len()], Folds::new(vec![None; values.len()]));
-    let examples =
-        Examples { rows: rows.view(), answers: Answers::Values(values), weights: &weights, folds: &folds };
-    let plain = design.restore(linear::fit_with(examples, Some(1.0), context)?.model);
-    let moved = plain.scores(target).mean().unwrap_or(0.0);
+fn doubt(source: View, values: &[f64], target: View, predicted: f64) -> Result<f64> {
     let values = ndarray::aview1(values);
     let (unmoved, variance) = (values.mean().unwrap_or(0.0), values.var(0.0).max(f64::MIN_POSITIVE));
+    let moved = unmoved + linear_rise(source, (&values - unmoved).insert_axis(Axis(1)), target)?;
     let chance = 0.5 / (1.0 + (moved - unmoved).powi(2) / variance);
     Ok(chance * (predicted - moved).powi(2) + (1.0 - chance) * (predicted - unmoved).powi(2))
+}
+
+/// How far above the source's mean value ridge regression puts the target's, for centred `values`.
+/// It works among the rows or among the features, whichever are fewer.
+fn linear_rise(source: View, values: Matrix, target: View) -> Result<f64> {
+    let (mean, variances) = rows::moments(source);
+    let (centered, ridge) =
+        (rows::centered(source, &mean), variances.mean().filter(|own| own.is_normal()).unwrap_or(1.0));
+    let solve = |rows: View, right| {
+        Cholesky::new(rows::plus_identity(gram(rows), ridge)).map(|factor| factor.solve(right))
+    };
+    let slopes = if source.ncols() <= source.nrows() {
+        solve(centered.view(), matmul(centered.t(), values.view()))?
+    } else {
+        matmul(centered.t(), solve(centered.t(), values)?.view())
+    };
+    Ok((rows::mean(target) - mean).dot(&slopes.column(0)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_linear_rise_is_the_same_among_rows_and_among_features() {
+        let source = random::normal((40, 3), &mut random::rng(0, 0));
+        let values = rows::centered(source.view(), &rows::mean(source.view())).slice_move(s![.., ..1]) * 2.0;
+        // Copies of each feature make the rows wide, and divide the ridge by their number.
+        let rise = |copies: usize| {
+            let wide = Matrix::from_shape_fn((40, 3 * copies), |(row, column)| source[[row, column % 3]]);
+            linear_rise(wide.view(), values.clone(), (&wide + 1.5).view()).unwrap()
+        };
+        assert!((rise(13) - 3.0).abs() < 0.02 && (rise(14) - rise(13)).abs() < 0.002);
+    }
 }

@@ -26,9 +26,11 @@ pub(crate) fn fit(
     let products = |listed: &[usize], features: View| {
         let aims = examples.answers.aims(listed);
         let design = rows::build((listed.len(), 1 + width + aims.ncols()), |i, out| {
-            let cells = [&[1.0], rows::row(features, i), rows::row(aims.view(), i)];
+            out[0] = 1.0;
+            out[1..=width].copy_from_slice(rows::row(features, i));
+            out[1 + width..].copy_from_slice(rows::row(aims.view(), i));
             let root = examples.weights[listed[i]].sqrt();
-            out.iter_mut().zip(cells.into_iter().flatten()).for_each(|(out, cell)| *out = root * cell);
+            out.iter_mut().for_each(|cell| *cell *= root);
         });
         gram(design.view())
     };

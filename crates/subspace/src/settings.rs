@@ -42,12 +42,18 @@ pub const LANDMARKS: Setting = Setting::new(
     "Rows behind the RBF kernel; auto takes all up to 4000, and else a Nystrom sample of at most 1000",
 );
 
-/// `dim`, shrunk to `rank`, with a notice if the user had asked for more.
-pub fn dimensions(dim: Given<usize>, rank: usize, context: &Context) -> Result<usize> {
-    let wanted = dim.value;
+/// Refuses rows of rank 0.
+pub fn require_variation(rank: usize) -> Result<()> {
     if rank == 0 {
         return Err(Error::input("the rows do not differ from each other, so there is nothing to project"));
     }
+    Ok(())
+}
+
+/// `dim`, shrunk to `rank`, with a notice if the user had asked for more.
+pub fn dimensions(dim: Given<usize>, rank: usize, context: &Context) -> Result<usize> {
+    let wanted = dim.value;
+    require_variation(rank)?;
     if wanted > rank && dim.given {
         context.notice(format!("dim {wanted} is more than the data's rank, so {rank} is used"));
     }

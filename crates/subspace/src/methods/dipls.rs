@@ -14,7 +14,7 @@ use transom_eval::intervals::Residuals;
 use transom_eval::{Head, LearnerChoice, labelled};
 use transom_learn::linear::Linear;
 use transom_learn::{Design, Folds};
-use transom_linalg::{Eigen, Matrix, Vector, View, gram, matmul, rows};
+use transom_linalg::{Eigen, Matrix, Reduction, Vector, View, gram, matmul, rows};
 
 use crate::lift::Lift;
 use crate::projection::{Affine, Projection};
@@ -202,11 +202,14 @@ impl Pls {
         // `auto` halves a direction in which the domains' variances differ by as much as the plain direction has.
         let strength = self.lambda.map_or(1.0 / variance, |lambda| lambda / self.squares);
         if strength > 0.0 {
-            let Eigen { values, vectors } =
-                Eigen::new((&self.scatter / self.total - &self.target_covariance).view())?;
-            direction = unit(vectors.dot(
-                &(rows::combination(direction.view(), vectors.view()) / (values.abs() * strength + 1.0)),
-            ));
+            // One vector is cheaper to take to the tridiagonal form and back than all eigenvectors are.
+            let difference = Reduction::new((&self.scatter / self.total - &self.target_covariance).view())?;
+            let Eigen { values, vectors } = difference.band.leading(direction.len())?;
+            let reduced = difference.reduce(direction.insert_axis(Axis(1)));
+            let shrunk =
+                rows::combination(reduced.column(0), vectors.view()) / (values.abs() * strength + 1.0);
+            direction =
+                unit(difference.restore(vectors.dot(&shrunk).insert_axis(Axis(1))).remove_axis(Axis(1)));
         }
         let (image, target_image) = (self.scatter.dot(&direction), self.target_covariance.dot(&direction));
         let (own, target) = (direction.dot(&image), direction.dot(&target_image));

@@ -15,7 +15,7 @@ use transom_linalg::{Cholesky, random, rows};
 
 use crate::align::{Alignment, Mmd};
 use crate::pencil::Pencil;
-use crate::settings::{ACCEPTS_VALUES, DIM, NEIGHBORS, ROUNDS, UNIT};
+use crate::settings::{ACCEPTS_VALUES, DIM, NEIGHBORS, ROUNDS, UNIT, require_variation};
 use crate::space::Space;
 use crate::{Lift, Projection, memory, shared};
 
@@ -90,6 +90,7 @@ impl Algorithm for Fimr {
         };
 
         context.progress("finding rules", 0, 2)?;
+        require_variation(shared::row_space(domains)?.mean.len())?;
         let rules = domains.shared(key, || rules(domains, key, context))?;
         if rules.count < wanted {
             context.notice(format!(

@@ -70,6 +70,11 @@ pub fn read(labels: &Labels, rows: &[usize], task: Task, insisted: bool) -> Resu
     let mut classes = Vec::new();
     if task == Task::Values {
         let all = numbers(labels)?;
+        if rows.len() == 1 {
+            return Err(Error::input(
+                "there is only one sample with a value, which says nothing of how values vary",
+            ));
+        }
         return Ok((Response::Values(rows.iter().map(|&row| all[row]).collect()), classes));
     }
     let mut class_of = vec![None; labels.names.len()];
