@@ -67,7 +67,7 @@ fn rows_of_little_weight_teach_little() {
         measured(300, 0.0, 1).edit("yield", |row, cell| if row % 2 == 0 { cell } else { "0" }.to_owned());
     let source = spoiled.with(0, "w", |row| if row % 2 == 0 { 1.0 } else { 1e-6 });
     let folder = folder(&source, &measured(8, 0.0, 3), &measured(100, 0.0, 2));
-    each_of(learning(Accepts::Weights), |method| {
+    each_of(learning(Accepts::WeightedValues), |method| {
         let [weighted, plain] =
             ["--weight w", "--ignore w"].map(|options| figure(&fit(&folder, method, false, options), "rmse"));
         // Labelled target rows can mend the spoiled ones without any weights.

@@ -60,6 +60,29 @@ fn labelled_target_rows_are_scaled_as_the_target() {
 }
 
 #[test]
+fn weights_decide_between_rows_that_disagree() {
+    let (rows, target) = (Sheet::of(&blobs(90, 6, 1)), Sheet::of(&blobs(63, 6, 2)));
+    let twice = rows.rows((0..180).map(|row| row % 90));
+    let source = twice
+        .edit("label", |row, _| (row + row / 90) % 3)
+        .with(0, "right", |row| if row < 90 { 50 } else { 1 })
+        .with(0, "wrong", |row| if row < 90 { 1 } else { 50 });
+    let folder = Folder::with(&source, &target.rows(3..63));
+    folder.write("few.csv", target.rows(0..3).csv());
+    let weighing = shallow_methods()
+        .filter(|method| method.suits(&[Accepts::Classes, Accepts::Weights, Accepts::LabelledTarget]));
+    each_of(weighing, |method| {
+        let needs_few = transom::method(method).unwrap().needs_labelled_target;
+        let few = if needs_few { "--target-train few.csv" } else { "" };
+        let [right, wrong] = ["--weight right --ignore wrong", "--weight wrong --ignore right"]
+            .map(|options| folder.fit(method, &format!("{options} {few}")));
+        assert!(right.accuracy() > 0.85 && right.csv != wrong.csv, "{}", right.summary);
+        // Labelled target rows may outvote the weights.
+        assert!(needs_few || wrong.accuracy() < 0.15, "{}", wrong.summary);
+    });
+}
+
+#[test]
 fn weights_are_checked_and_never_ignored() {
     let (source, target) = pair();
     let weighted = source.with(1, "w", |row| row % 3 + 1);

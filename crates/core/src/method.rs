@@ -20,6 +20,8 @@ pub enum Accepts {
     Classes,
     Values,
     Weights,
+    /// Weights, when the labels are values. [`Self::Weights`] includes it.
+    WeightedValues,
     LabelledTarget,
     Photos,
 }
@@ -31,12 +33,14 @@ impl Accepts {
 
     /// What a method must accept to be fitted to such a problem.
     pub fn needed(supervision: &Supervision, samples: Samples) -> Vec<Self> {
+        let task = supervision.response.task();
+        let weights = if task == Task::Values { Self::WeightedValues } else { Self::Weights };
         let others = [
             (samples == Samples::Photos).then_some(Self::Photos),
-            supervision.weights.is_some().then_some(Self::Weights),
+            supervision.weights.is_some().then_some(weights),
             (supervision.labelled_target_rows() > 0).then_some(Self::LabelledTarget),
         ];
-        others.into_iter().flatten().chain([Self::task(supervision.response.task())]).collect()
+        others.into_iter().flatten().chain([Self::task(task)]).collect()
     }
 
     /// Its name in a sentence.
@@ -45,6 +49,7 @@ impl Accepts {
             Self::Classes => "classes",
             Self::Values => "values",
             Self::Weights => "weights",
+            Self::WeightedValues => "weights for values",
             Self::LabelledTarget => "labelled target rows",
             Self::Photos => "photos",
         }
@@ -105,7 +110,7 @@ impl Method {
     }
 
     pub fn accepts(&self, need: Accepts) -> bool {
-        self.accepts.contains(&need)
+        self.accepts.contains(&need) || need == Accepts::WeightedValues && self.accepts(Accepts::Weights)
     }
 
     /// Whether it can be fitted to a problem that brings these things and no others.

@@ -4,8 +4,9 @@ use transom_core::{Accepts, Context, Domains, Error, Given, Range, Result, Setti
 
 /// Labelled target rows join the source's. Where the source has a map of its own, they take the target's.
 pub const ACCEPTS: &[Accepts] = &[Accepts::Classes, Accepts::LabelledTarget];
-/// For a method whose map needs no classes.
-pub const ACCEPTS_VALUES: &[Accepts] = &[Accepts::Classes, Accepts::Values, Accepts::LabelledTarget];
+/// For a method whose map needs no classes. Weights reach the learner of values, and mean nothing to the nearest row.
+pub const ACCEPTS_VALUES: &[Accepts] =
+    &[Accepts::Classes, Accepts::Values, Accepts::WeightedValues, Accepts::LabelledTarget];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum KernelChoice {
