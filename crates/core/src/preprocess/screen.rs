@@ -2,7 +2,7 @@
 
 use ndarray::{ArrayView1, Axis};
 use serde::{Deserialize, Serialize};
-use transom_linalg::{Matrix, View, median, rows, simd};
+use transom_linalg::{Matrix, View, median, rows};
 
 /// Fewer rows than this can be equal, or rise, by chance.
 const CHANCE_ROWS: usize = 8;
@@ -43,7 +43,7 @@ impl Screen {
         if source.is_empty() || target.is_empty() {
             return Self::default();
         }
-        let ranges = [source, target].map(ranges);
+        let ranges = [source, target].map(rows::ranges);
         let flawed = |column: usize| {
             let (own, other) = (ranges[0][column], ranges[1][column]);
             Some((
@@ -118,25 +118,6 @@ impl Screen {
     }
 }
 
-/// The least and greatest value of each column.
-fn ranges(data: View) -> Vec<(f64, f64)> {
-    let data = data.as_standard_layout();
-    let (mut lows, mut highs) = (data.row(0).to_vec(), data.row(0).to_vec());
-    simd::dispatch(
-        #[inline(always)]
-        || {
-            for index in 1..data.nrows() {
-                for ((low, high), &cell) in lows.iter_mut().zip(&mut highs).zip(rows::row(data.view(), index))
-                {
-                    (*low, *high) =
-                        (if cell < *low { cell } else { *low }, if cell > *high { cell } else { *high });
-                }
-            }
-        },
-    );
-    lows.into_iter().zip(highs).collect()
-}
-
 /// Whether nine steps in ten from one row to the next pass the test. Files that were joined may start again.
 fn mostly(cells: ArrayView1<f64>, test: impl Fn(f64) -> bool) -> bool {
     let mut failures = (1..cells.len()).filter(|&row| !test(cells[row] - cells[row - 1]));
@@ -190,11 +171,11 @@ fn suspects(data: View, ranges: &[(f64, f64)]) -> Vec<usize> {
         let usual = *tops.select_nth_unstable_by(place, f64::total_cmp).1;
         return columns.filter(|&column| ranges[column].0 < 0.0 || ranges[column].1 > 30.0 * usual).collect();
     }
+    let some = rows::select(data, &Vec::from_iter((0..GLANCE).map(|at| at * count / GLANCE)));
+    let usual = rows::extremes::<3>(some.view());
     let suspect = |&column: &usize| {
-        let mut some: [f64; GLANCE] = std::array::from_fn(|at| data[[at * count / GLANCE, column]]);
-        some.sort_unstable_by(f64::total_cmp);
-        let (low, high) = ranges[column];
-        (low, high) != (0.0, 1.0) && high - low > GAP * (some[GLANCE - 3] - some[2])
+        let ((low, high), (usual_low, usual_high)) = (ranges[column], usual[column]);
+        (low, high) != (0.0, 1.0) && high - low > GAP * (usual_high - usual_low)
     };
     columns.filter(suspect).collect()
 }

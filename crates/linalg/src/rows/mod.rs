@@ -1,10 +1,12 @@
 //! Work on a matrix one row at a time.
 
 mod columns;
+mod extremes;
 mod pairs;
 mod values;
 
 pub use columns::*;
+pub use extremes::*;
 pub use pairs::*;
 pub use values::*;
 
