@@ -66,7 +66,9 @@ def timed(work: Callable[[], object]) -> float:
 
 
 def adapt_command(source: object, target: object, method: str, options: Sequence[str] = ()) -> list[str]:
-    return [PROGRAM, "adapt", "--source", str(source), "--target", str(target), "--method", method, "--json", *options]
+    """It runs the method alone, unless the target has labels: then it also fits the baseline, outside `fit_seconds`."""
+    files = ["--source", str(source), "--target", str(target)]
+    return [PROGRAM, "adapt", *files, "--method", method, "--json", "--no-assessment", *options]
 
 
 def adapt(source: object, target: object, method: str, options: Sequence[str] = ()) -> dict[str, Any]:

@@ -136,8 +136,8 @@ def reporting(task: Task) -> Work:
 
 def run() -> Iterator[str]:
     tasks = [generated(*shape, seed=SEED) for shape in SHAPES.values()]
-    methods = [name for name, estimator in transom.methods().items() if not estimator._method.deep]
-    for method in methods:
+    declared = [estimator._method for estimator in transom.methods().values()]
+    for method in [own.name for own in declared if not (own.deep or own.needs_labelled_target)]:
         yield line(f"`{method}`", [fitting(method, task) for task in tasks])
     for method in "auto", "jda", "fimr", "sot":
         yield line(f"predict, `{method}`", [predicting(method, task) for task in tasks], algebra=False)
