@@ -1,9 +1,10 @@
 """Importance weighting, di-PLS, TrAdaBoost and feature augmentation beside ADAPT, skada and diPLSlib.
 
-Both sides run inside Python, from standardised rows in memory to the target's predictions, with the same settings
-and the same linear learner. transom also finds its intervals. Needs adapt, skada and diPLSlib.
+Both sides are timed inside a running process, from standardised rows in memory to the target's predictions, with the
+same settings and the same linear learner. transom also finds its intervals. Needs adapt, skada and diPLSlib.
 """
 
+import tempfile
 import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -11,8 +12,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import transom
-from harness import Row, timed
+from harness import TIMER, Row, output, timed
 from peers import Array, call
 from sklearn.linear_model import LogisticRegression, Ridge
 
@@ -48,10 +48,15 @@ class Problem:
             return f"{np.mean(predictions == self.yt):.1%}"
         return f"{np.sqrt(np.mean((predictions.ravel() - self.yt) ** 2)):.3f}"
 
-    def by_transom(self, method: str, settings: dict[str, float]) -> Array:
-        estimator: Any = (transom.regressors() if self.task == "values" else transom.methods())[method]
-        few = {"X_target_train": self.xf, "y_target_train": self.yf} if estimator._method.needs_labelled_target else {}
-        return estimator(preprocess="none", **settings).fit(self.xs, self.ys, X_target=self.xt, **few).predict(self.xt)
+    def by_transom(self, method: str, settings: dict[str, float]) -> tuple[float, Array]:
+        """The Rust library's seconds, and its predictions."""
+        with tempfile.TemporaryDirectory() as folder:
+            files = f"{folder}/source.npz", f"{folder}/target.npz"
+            np.savez(files[0], X=self.xs, y=self.ys, Xf=self.xf, yf=self.yf)
+            np.savez(files[1], X=self.xt)
+            pairs = [f"{key}={value}" for key, value in settings.items()]
+            lines = output([TIMER, "tables", self.task, *files, method, "preprocess=none", *pairs]).split()
+        return float(lines[0]), np.array(lines[1:], dtype=float)
 
     def by_adapt(self, family: str, name: str, **settings: Any) -> Array:
         target = {"Xt": self.xt} if name in ("KMM", "ULSIF") else {"Xt": self.xf, "yt": self.yf}
@@ -75,20 +80,20 @@ def cases(problem: Problem) -> Iterator[tuple[str, dict[str, float], str, Callab
     gamma, adapt = 0.5 / problem.features, partial(problem.by_adapt, "instance")
     yield "tradaboost", {}, "ADAPT", partial(adapt, "TrAdaBoostR2" if problem.task == "values" else "TrAdaBoost")
     yield "augment", {"penalty": 1}, "ADAPT", partial(problem.by_adapt, "feature", "FA")
-    yield "ulsif", {"gamma": gamma, "lambda_": 1, "penalty": 1}, "ADAPT", partial(adapt, "ULSIF", gamma=gamma)
+    yield "ulsif", {"gamma": gamma, "lambda": 1, "penalty": 1}, "ADAPT", partial(adapt, "ULSIF", gamma=gamma)
     if problem.task == "values":
         yield "kmm", {"gamma": gamma, "penalty": 1}, "ADAPT", partial(adapt, "KMM", gamma=gamma)
         yield "kmm", {"gamma": gamma, "penalty": 1}, "skada", partial(problem.by_skada, gamma)
-        yield "di-pls", {"components": COMPONENTS, "lambda_": 100}, "diPLSlib", problem.by_diplslib
+        yield "di-pls", {"components": COMPONENTS, "lambda": 100}, "diPLSlib", problem.by_diplslib
 
 
 def measure(problem: Problem) -> Iterator[Row]:
     warnings.simplefilter("ignore")
     for method, settings, peer, theirs in cases(problem):
-        ours = partial(problem.by_transom, method, settings)
-        note = f"scores {problem.score(ours())} and {problem.score(theirs())}"
+        seconds, ours = problem.by_transom(method, settings)
+        note = f"scores {problem.score(ours)} and {problem.score(theirs())}"
         case = f"{method}, {problem.task}, {problem.rows:,} x {problem.features}"
-        yield Row(case, timed(ours), peer, timed(theirs), note)
+        yield Row(case, seconds, peer, timed(theirs), note)
 
 
 def run() -> Iterator[Row]:

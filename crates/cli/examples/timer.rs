@@ -2,6 +2,7 @@
 //!
 //! ```text
 //! timer fit SOURCE.npz TARGET.npz METHOD [KEY=VALUE]...     the key `preprocess` gives the steps
+//! timer tables TASK SOURCE.npz TARGET.npz METHOD [KEY=VALUE]...   also prints the predictions
 //! timer predict SOURCE.npz TARGET.npz METHOD ROWS
 //! timer report SOURCE.npz TARGET.npz METHOD
 //! timer read FILE
@@ -12,8 +13,8 @@ use std::hint::black_box;
 use std::time::Instant;
 
 use transom::linfa::prelude::{Dataset, Fit};
-use transom::ndarray::{Array1, s};
-use transom::{Context, Matrix, Options, Step};
+use transom::ndarray::{Array, Array1, Dimension, Ix1, s};
+use transom::{Context, Labels, Matrix, Options, Step, Task, Training, table};
 use transom_io::{Hint, read_array, read_table};
 use transom_transport::{Problem, Sinkhorn};
 
@@ -28,6 +29,11 @@ fn main() -> Result<()> {
         ["fit", source, target, method, ref settings @ ..] => {
             let (source, target, options) = (labelled(source)?, rows(target)?, options(method, settings)?);
             time(|| Ok(options.clone().towards(target.view()).fit(&source)?.try_predict(&target)?))
+        }
+        ["tables", task, source, target, method, ref settings @ ..] => {
+            let mut options = options(method, settings)?;
+            options.columns.task = Some(if task == "values" { Task::Values } else { Task::Classes });
+            from_tables(source, target, &options)
         }
         ["predict", source, target, method, count] => {
             let target = rows(target)?;
@@ -58,6 +64,27 @@ fn main() -> Result<()> {
     }
 }
 
+/// As `fit`, for values too. A method that needs labelled target rows finds them in the source's file, as `Xf` and `yf`.
+fn from_tables(source: &str, target: &str, options: &Options) -> Result<()> {
+    let read = |x: &str, y: &str| -> Result<_> { Ok((array(source, x)?, array::<Ix1>(source, y)?)) };
+    let few = options.method.needs_labelled_target.then(|| read("Xf", "yf")).transpose()?;
+    let (source, target, context) = (read("X", "y")?, rows(target)?, Context::new(0));
+    let with_labels = |(rows, labels): &(Matrix, Array1<f64>)| {
+        table("the rows", rows).with_labels(Labels::from_numbers(labels.iter().copied()))
+    };
+    let work = || {
+        let training = Training { target: few.as_ref().map(with_labels), ..with_labels(&source).into() };
+        Ok(transom::adapt(training, table("the target", &target), options, &context)?)
+    };
+    time(work)?;
+    let outcome = work()?;
+    outcome.predictions.values.iter().for_each(|value| println!("{value}"));
+    if options.columns.task == Some(Task::Classes) {
+        outcome.model.labels(&outcome.predictions).for_each(|label| println!("{label}"));
+    }
+    Ok(())
+}
+
 /// Prints the least time of the runs that fit in `TIMER_SECONDS`, as `harness.py` takes it.
 fn time<T>(work: impl Fn() -> Result<T>) -> Result<()> {
     let budget = std::env::var("TIMER_SECONDS").map_or(Ok(0.6), |text| text.parse())?;
@@ -81,11 +108,15 @@ fn options(method: &str, pairs: &[&str]) -> Result<Options> {
     Ok(Options { preprocess, ..Options::new(transom::method(method)?, &settings)? })
 }
 
-fn rows(file: &str) -> Result<Matrix> {
-    Ok(read_array(&format!("{file}:X"))?.into_numbers()?.into_dimensionality()?)
+fn array<D: Dimension>(file: &str, name: &str) -> Result<Array<f64, D>> {
+    Ok(read_array(&format!("{file}:{name}"))?.into_numbers()?.into_dimensionality()?)
 }
 
-fn labelled(file: &str) -> Result<Dataset<f64, usize, transom::ndarray::Ix1>> {
+fn rows(file: &str) -> Result<Matrix> {
+    array(file, "X")
+}
+
+fn labelled(file: &str) -> Result<Dataset<f64, usize, Ix1>> {
     let labels: Array1<usize> =
         read_array(&format!("{file}:y"))?.into_numbers()?.iter().map(|&y| y as usize).collect();
     Ok(Dataset::new(rows(file)?, labels))
