@@ -126,6 +126,7 @@ fn an_experiment_ranks_values_by_their_error() {
     folder.write("few.csv", measured(150, 0.2, 3).csv());
     folder.write("classes.csv", Sheet::of(&noise(30, 3, 1)).csv());
     let experiment = r#"
+        baseline = "1nn"
         [data.plant]
         label = "yield"
         task = "values"
