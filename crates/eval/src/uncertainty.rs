@@ -14,7 +14,9 @@ pub fn share_interval(share: f64, rows: usize) -> [f64; 2] {
     let (z, rows) = (normal_half_width(LEVEL), rows.max(1) as f64);
     let pull = z * z / rows;
     let half = z * ((share * (1.0 - share) + pull / 4.0) / rows).sqrt();
-    [-half, half].map(|side| ((share + pull / 2.0 + side) / (1.0 + pull)).clamp(0.0, 1.0))
+    let [low, high] = [-half, half].map(|side| (share + pull / 2.0 + side) / (1.0 + pull));
+    // Rounding must not leave a share of 0 or 1 outside its own interval.
+    [low.min(share).max(0.0), high.max(share).min(1.0)]
 }
 
 /// An interval for the root of the mean of squared errors.
