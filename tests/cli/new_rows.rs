@@ -82,7 +82,9 @@ fn rows_unlike_any_class_are_marked_even_if_the_target_had_some() {
 fn a_class_that_the_target_lacked_is_not_unusual() {
     let folder = fitted(&later(900, 2).rows((0..900).step_by(3)));
     predict(&folder, &later(300, 3));
-    assert!(marked(&folder).len() < 10, "{:?}", marked(&folder));
+    // One row in ten is also from the rare site, and the two together may be unusual.
+    let rows = marked(&folder);
+    assert!(rows.iter().filter(|&row| row % 10 > 0).count() < 10, "{rows:?}");
 }
 
 #[test]

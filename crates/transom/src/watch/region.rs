@@ -47,7 +47,14 @@ impl Region {
             let [origin, unit] = source_scales[feature];
             scale(origin + unit * moved[[centre, feature]], scales[feature])
         });
-        let known = [listed(moved.view()), listed(unmoved.view())].concat();
+        let mut known = [listed(moved.view()), listed(unmoved.view())].concat();
+        if let Some(last) = labels.iter().max() {
+            known.extend(beside_one_class(
+                target.view(),
+                &known[..=*last],
+                &known[moved.nrows()..][..=*last],
+            ));
+        }
         // A cluster of the target counts as a class's, unless it is far further from them than its rows usually are.
         let reach = 2.0 * distances(target.view(), &known).quantile(0.5);
         let mut centres = listed(clusters(target.view()).view());
@@ -103,6 +110,17 @@ fn source_centres(source: View, labels: &[usize]) -> Matrix {
     let Some(last) = labels.iter().max() else { return clusters(source) };
     let (means, _) = rows::class_means(source, &labels[..source.nrows()], last + 1);
     rows::stack(means.view(), clusters(source).view())
+}
+
+/// If the target is one class, its median is that class's and not the domain's. The classes' `unmoved` means then
+/// move so that the nearest lies on it. Otherwise there are none: the `moved` ones are nearer to its rows.
+fn beside_one_class(target: View, moved: &[Vec<f64>], unmoved: &[Vec<f64>]) -> Vec<Vec<f64>> {
+    let median = vec![vec![0.0; target.ncols()]];
+    if distances(target, moved).quantile(0.5) < distances(target, &median).quantile(0.5) {
+        return Vec::new();
+    }
+    let own = &unmoved[simd::argmax(&Vec::from_iter(unmoved.iter().map(|mean| -nearest(mean, &median))))];
+    unmoved.iter().map(|mean| mean.iter().zip(own).map(|(value, origin)| value - origin).collect()).collect()
 }
 
 fn nearest(row: &[f64], centres: &[Vec<f64>]) -> f64 {
