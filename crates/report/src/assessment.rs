@@ -43,7 +43,7 @@ pub(crate) fn measured(outcome: &Outcome) -> Option<String> {
     };
     let rows = if rows == 1 { "one labelled row".to_owned() } else { format!("{rows} labelled rows") };
     Some(format!(
-        "That is judged without the target's labels. On its {rows}, {found}, which points to between {low} and {high}."
+        "That is judged without the target's labels. On its {rows}, {found} ({low} to {high}, allowing for chance)."
     ))
 }
 
