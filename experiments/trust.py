@@ -16,6 +16,7 @@ import pandas as pd
 from tables import FEW, PROGRAM, Task, adapt, merit, output, tasks
 
 QUICK = ["--no-assessment"]
+SOURCE_ROWS, TARGET_ROWS = 600, 400
 BATCHES, MOST_BATCHES = (1, 5, 20, 100, 750), 5
 
 
@@ -25,13 +26,20 @@ def ask(command: str, rows: pd.DataFrame, *options: str) -> str:
     return output([PROGRAM, command, "model", "rows.csv", *options])
 
 
+def taught(task: Task, known: pd.DataFrame) -> pd.Series:
+    """The predictions for the other target rows, once these have their answers."""
+    others = task.target.drop(index=known.index)
+    return adapt(replace(task, target=others, known=known), QUICK)[0]["prediction"].set_axis(others.index)
+
+
 def suggest(task: Task) -> dict[str, float]:
     """Suggested rows against random ones, both scored on the rows that neither took."""
+    task = replace(task, source=task.source[:SOURCE_ROWS], target=task.target[:TARGET_ROWS])
     adapt(task, [*QUICK, "--save", "model"])
     listed = pd.read_csv(io.StringIO(ask("suggest", task.target.drop(columns=task.answer), "--count", str(FEW))))
     choices = task.target.iloc[listed["row"] - 1], task.target.sample(FEW, random_state=1)
     rest = replace(task, target=task.target.drop(index=pd.concat(choices).index))
-    suggested, random = (merit(rest, adapt(replace(rest, known=rows), QUICK)[0]["prediction"]) for rows in choices)
+    suggested, random = (merit(rest, taught(task, rows)[rest.target.index]) for rows in choices)
     if task.answer == "label":
         return {"points gained": suggested - random}
     return {"log of error ratio": float(np.log(suggested / random))}

@@ -14,6 +14,8 @@ use crate::reservoir::{Reservoir, scramble};
 
 /// The distinct rows among which the choice is made, and so the most that can be suggested.
 const POOL: usize = 3000;
+/// The most of a row's own features that place it.
+const FEATURES: usize = 1024;
 
 impl Model {
     /// As [`Suggester`], for one table.
@@ -28,7 +30,7 @@ struct Candidate {
     /// Where it first occurs, from 0.
     place: usize,
     copies: usize,
-    /// The row where the domains have been brought together, and then what the model says of it.
+    /// The row in the shared space or as some of its features, and then what the model says of it.
     numbers: Vec<f64>,
 }
 
@@ -40,6 +42,7 @@ pub struct Suggester<'a> {
     model: &'a Model,
     context: &'a Context,
     feed: Feed<'a>,
+    has_space: bool,
     count: usize,
     rows: usize,
     unlabelled: Reservoir<Candidate>,
@@ -52,7 +55,16 @@ impl<'a> Suggester<'a> {
             return Err(Error::input(format!("the count must be from 1 to {POOL}, not {count}")));
         }
         let [unlabelled, labelled] = [POOL; 2].map(Reservoir::new);
-        Ok(Self { model, context, feed: model.feed(context), count, rows: 0, unlabelled, labelled })
+        Ok(Self {
+            model,
+            context,
+            feed: model.feed(context),
+            has_space: has_space(model),
+            count,
+            rows: 0,
+            unlabelled,
+            labelled,
+        })
     }
 
     /// Takes the next rows of the input.
@@ -80,8 +92,11 @@ impl<'a> Suggester<'a> {
                 return Ok(());
             }
             let own = rows::select(block.view(), &Vec::from_iter(entered.iter().map(|entry| entry.0)));
-            let parts =
-                [fitted.transform(own.view(), Domain::Target), fitted.outputs(own.view(), Domain::Target)];
+            let positions = match self.has_space {
+                true => fitted.transform(own.view(), Domain::Target),
+                false => own.slice(s![.., ..;own.ncols().div_ceil(FEATURES)]).to_owned(),
+            };
+            let parts = [positions, fitted.outputs(own.view(), Domain::Target)];
             parts.iter().try_for_each(|part| place.refuse_overflow(part.view()))?;
             for (row, (_, pool, key)) in entered.into_iter().enumerate() {
                 let numbers = parts.iter().flat_map(|part| part.row(row).to_vec()).collect();
@@ -112,8 +127,7 @@ impl<'a> Suggester<'a> {
         let numbers = rows::build((all.len(), width), |row, out| out.copy_from_slice(&all[row].numbers));
 
         let values = self.model.task() == Task::Values;
-        let outputs = if values { 2 } else { self.model.classes().len() };
-        let (features, outputs) = numbers.view().split_at(Axis(1), width - outputs);
+        let (features, outputs) = numbers.view().split_at(Axis(1), width - output_width(self.model));
         let doubt = |row: usize| match outputs.row(row).to_vec() {
             own if values => own[1],
             own => 1.0 - own[simd::argmax(&own)],
@@ -124,7 +138,7 @@ impl<'a> Suggester<'a> {
         let weights = Vec::from_iter(open.iter().zip(&doubts).map(weight));
 
         let answers = if values { outputs.slice(s![.., ..1]) } else { outputs };
-        let parts = [tamed(features), tamed(answers)];
+        let parts = [tamed(features, !self.has_space), tamed(answers, false)];
         let points = ndarray::concatenate(Axis(1), &[parts[0].view(), parts[1].view()]);
         let points = rows::row_major(points.expect("the parts have the same rows"));
         let (points, settled) = points.view().split_at(Axis(0), open.len());
@@ -135,8 +149,22 @@ impl<'a> Suggester<'a> {
     }
 }
 
+/// The columns of the model's outputs.
+fn output_width(model: &Model) -> usize {
+    if model.task() == Task::Values { 2 } else { model.classes().len() }
+}
+
+/// Whether the model's shared space holds more than its outputs do. That of `auto` is only its scores.
+fn has_space(model: &Model) -> bool {
+    let row = Matrix::zeros((1, model.feature_names().len()));
+    model.fitted().transform(row.view(), Domain::Target).ncols() > output_width(model)
+}
+
 /// The columns with their outer values pulled in, so that no wild cell decides a distance, and with a total variance of 1.
-fn tamed(data: View) -> Matrix {
+///
+/// Columns in their `own_units` are first divided by the geometric mean of their deviation and their range. The first
+/// alone would blow up rare indicators, and the second would let common ones drown the measurements.
+fn tamed(data: View, own_units: bool) -> Matrix {
     let (mut data, tail) = (data.to_owned(), data.nrows() / 100);
     for mut column in data.columns_mut() {
         let mut sorted = column.to_vec();
@@ -144,6 +172,10 @@ fn tamed(data: View) -> Matrix {
         let [low, middle, high] =
             [tail, sorted.len() / 2, sorted.len() - 1 - tail].map(|place| sorted[place]);
         column.mapv_inplace(|value| value.clamp(low, high) - middle);
+        let unit = column.std(0.0).sqrt() * (high - low).sqrt();
+        if own_units && unit.is_normal() {
+            column /= unit;
+        }
     }
     let data = rows::row_major(data);
     let spread = rows::total_variance(data.view()).sqrt();
