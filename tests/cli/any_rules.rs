@@ -27,7 +27,7 @@ pub fn people(rows: usize, seed: u64) -> Sheet {
 }
 
 /// The same people with a `pay` in place of the label: 20 for each year of age, and 500 more for a judge.
-fn earners(rows: usize, seed: u64) -> Sheet {
+pub fn earners(rows: usize, seed: u64) -> Sheet {
     let sheet = people(rows, seed);
     let (ages, jobs) = (sheet.column("age"), sheet.column("job"));
     let pay =
@@ -347,4 +347,19 @@ fn rows_that_cannot_be_explained_are_refused() {
     assert_eq!(json(&folder, "--data gap.csv")["rows"], 44);
     folder.write("same.csv", target.rows([0; 20]).csv());
     assert_eq!(json(&folder, "--data same.csv --report page.html")["fidelity"], 1.0);
+}
+
+/// People with long names in another script, which differ only in their middle.
+pub fn foreign_names() -> Folder {
+    let name = |middle: &str| format!("{0}{middle}{0}", "очень_длинное_имя_столбца_".repeat(3));
+    let sheet = |seed| {
+        let sheet = people(300, seed);
+        let heights = sheet.column("height");
+        let sheet =
+            sheet.edit("label", |row, label| name(if heights[row].as_str() > "178" { "高" } else { label }));
+        [("age", "年齢"), ("height", "身長"), ("married", "<b>既婚")]
+            .iter()
+            .fold(sheet, |own, (old, new)| own.renamed(old, &name(new)))
+    };
+    Folder::with(&sheet(1), &sheet(2))
 }

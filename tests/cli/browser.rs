@@ -5,6 +5,7 @@
 
 use std::process::Command;
 
+use crate::any_rules::{earners, foreign_names};
 use crate::reports::{
     MARKUP, demo_pair, long_names, many_classes, marked_up, report_experiment, report_long_experiment,
 };
@@ -86,6 +87,19 @@ fn long_names_and_more_classes_than_a_plot_can_name() {
         }
     }
     assert_sound(&report_long_experiment());
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn rules_with_long_names_many_classes_and_values() {
+    let values = Folder::with(&earners(200, 1), &earners(200, 2));
+    for (folder, label) in [(foreign_names(), "label"), (many_classes(70), "label"), (values, "pay")] {
+        folder.adapt("fimr", &format!("--label {label} --save m")).ok();
+        for options in ["", "--data target.csv"] {
+            folder.run(&format!("rules m {options} --report page.html")).ok();
+            assert_sound(&folder);
+        }
+    }
 }
 
 mod real_data {

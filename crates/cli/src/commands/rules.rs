@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use serde_json::Value;
-use transom::{Domain, Error, Model, Result};
+use transom::{Domain, Error, Model, Result, Table};
 use transom_io::read_table;
 use transom_report::{Attribution, Page, Rules, Surrogate, rules_page, surrogate_page};
 
@@ -58,15 +58,16 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
     });
     let mut text = explanation.transpose()?;
     if text.is_none() || args.page.wanted() {
-        let mut show = |listing: String, page: &dyn Fn() -> Page| {
+        let mut show = |listing: String, page: &dyn Fn() -> Page, rows: Option<&Table>| {
             text.get_or_insert(listing);
-            args.page.save(|| Ok(page()))
+            let files = [("Model", &*model_name)].into_iter().chain(rows.map(|rows| ("Data", &*rows.origin)));
+            args.page.save(|| Ok(page().with_files(files)))
         };
         match (data.as_ref(), Rules::of(&model), explained.as_ref()) {
-            (None, Ok(rules), _) => show(form(rules.text(), rules.json()), &|| rules_page(&rules))?,
+            (None, Ok(rules), _) => show(form(rules.text(), rules.json()), &|| rules_page(&rules), None)?,
             (Some(table), ..) | (_, _, Some(table)) => {
                 let rules = Surrogate::fit(&model, table, &context)?;
-                show(form(rules.text(), rules.json()), &|| surrogate_page(&rules))?
+                show(form(rules.text(), rules.json()), &|| surrogate_page(&rules), Some(table))?
             }
             (_, Err(error), _) => return Err(error.at(&model_name)),
         }
