@@ -357,9 +357,28 @@ pub fn foreign_names() -> Folder {
         let heights = sheet.column("height");
         let sheet =
             sheet.edit("label", |row, label| name(if heights[row].as_str() > "178" { "高" } else { label }));
-        [("age", "年齢"), ("height", "身長"), ("married", "<b>既婚")]
+        [("age", "年齢"), ("job", "職業"), ("height", "身長"), ("married", "<b>既婚")]
             .iter()
             .fold(sheet, |own, (old, new)| own.renamed(old, &name(new)))
     };
     Folder::with(&sheet(1), &sheet(2))
+}
+
+#[test]
+fn plots_of_long_names_in_other_scripts_keep_their_names_apart() {
+    let folder = foreign_names();
+    folder.fit("fimr", "--save m");
+    for (options, plots) in [("--data target.csv", "imitating"), ("", "own")] {
+        folder.run(&format!("rules m {options} --svg {plots} --report page.html")).ok();
+        let files = std::fs::read_dir(folder.path(plots))
+            .unwrap()
+            .map(|own| own.unwrap().file_name().into_string().unwrap());
+        let files = Vec::from_iter(files.filter(|name| !name.contains("-per-")));
+        assert!(!files.is_empty() && files.iter().all(|name| name.contains("очень")), "{files:?}");
+        let page = folder.text("page.html");
+        assert!(
+            !page.contains("<b>既婚") && page.contains("職業") && page.contains("<dt>Model</dt><dd>m</dd>")
+        );
+        assert_eq!(page.contains("<dd>target.csv</dd>"), !options.is_empty());
+    }
 }
