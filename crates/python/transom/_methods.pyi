@@ -8,15 +8,16 @@ from ._estimator import Estimator
 from ._regressor import Regressor
 
 class Auto(Estimator):
-    """Diagnoses the shift, then keeps the source's classifier, corrects a drift, or self-trains by consensus.
+    """Starts from the best model of the source, and adapts it only where the evidence supports that.
 
     Parameters
     ----------
     rows : int, default=10000
-        Rows of each domain to learn from; a larger domain is sampled. From 100 to 1e+08.
-    omit : Literal["nothing", "diagnosis", "shares", "views", "graph", "balance", "leave-one-out", "self-training",
-    "joint-rounds"], default="nothing"
-        A part of the recipe to leave out, to measure what it adds.
+        Rows of each domain on which the shift is studied and the consensus is trained; the model of the source
+        learns from all. From 100 to 1e+08.
+    recipe : Literal["unadapted", "new-shares", "same-shares", "clusters", "balanced-clusters", "rescale", "rescale-
+    same-shares", "rescale-clusters", "rescale-balanced-clusters", "consensus", "auto"], default="auto"
+        A recipe to follow whatever the evidence says.
     preprocess : str | Sequence[str] | None, default=None
         Steps in place of the method's default ones, such as "l1,zscore", "pca:50" or "none".
     random_state : int | RandomState | None, default=0
@@ -35,23 +36,123 @@ class Auto(Estimator):
         self,
         *,
         rows: int = 10000,
-        omit: Literal[
-            "nothing",
-            "diagnosis",
-            "shares",
-            "views",
-            "graph",
-            "balance",
-            "leave-one-out",
-            "self-training",
-            "joint-rounds",
-        ] = "nothing",
+        recipe: Literal[
+            "unadapted",
+            "new-shares",
+            "same-shares",
+            "clusters",
+            "balanced-clusters",
+            "rescale",
+            "rescale-same-shares",
+            "rescale-clusters",
+            "rescale-balanced-clusters",
+            "consensus",
+            "auto",
+        ] = "auto",
         preprocess: str | Sequence[str] | None = None,
         random_state: int | RandomState | None = 0,
         n_jobs: int | None = None,
         assess: bool = False,
         costs: Literal["balanced"] | Mapping[Any, float] | None = None,
         threshold: Mapping[Any, float] | None = None,
+    ) -> None: ...
+
+class AutoRegressor(Regressor):
+    """Starts from the best model of the source, and adapts it only where the evidence supports that.
+
+    Parameters
+    ----------
+    rows : int, default=10000
+        Rows of each domain on which the shift is studied and the consensus is trained; the model of the source
+        learns from all. From 100 to 1e+08.
+    recipe : Literal["unadapted", "new-shares", "same-shares", "clusters", "balanced-clusters", "rescale", "rescale-
+    same-shares", "rescale-clusters", "rescale-balanced-clusters", "consensus", "auto"], default="auto"
+        A recipe to follow whatever the evidence says.
+    preprocess : str | Sequence[str] | None, default=None
+        Steps in place of the method's default ones, such as "l1,zscore", "pca:50" or "none".
+    random_state : int | RandomState | None, default=0
+        The seed. The same one gives the same result.
+    n_jobs : int | None, default=None
+        Threads; by default, one per core. Results do not depend on it.
+    assess : bool, default=False
+        Whether fit also judges how far to trust the predictions, in assessment_.
+    """
+
+    def __init__(
+        self,
+        *,
+        rows: int = 10000,
+        recipe: Literal[
+            "unadapted",
+            "new-shares",
+            "same-shares",
+            "clusters",
+            "balanced-clusters",
+            "rescale",
+            "rescale-same-shares",
+            "rescale-clusters",
+            "rescale-balanced-clusters",
+            "consensus",
+            "auto",
+        ] = "auto",
+        preprocess: str | Sequence[str] | None = None,
+        random_state: int | RandomState | None = 0,
+        n_jobs: int | None = None,
+        assess: bool = False,
+    ) -> None: ...
+
+class Unadapted(Estimator):
+    """No adaptation: a calibrated ensemble of a linear model, a kernel model, a forest and boosted trees.
+
+    Parameters
+    ----------
+    preprocess : str | Sequence[str] | None, default=None
+        Steps in place of the method's default ones, such as "l1,zscore", "pca:50" or "none".
+    random_state : int | RandomState | None, default=0
+        The seed. The same one gives the same result.
+    n_jobs : int | None, default=None
+        Threads; by default, one per core. Results do not depend on it.
+    assess : bool, default=False
+        Whether fit also judges how far to trust the predictions, in assessment_.
+    costs : Literal["balanced"] | Mapping[Any, float] | None, default=None
+        What it costs to miss a row of each label. With balanced, a rare class counts as much as a common one.
+    threshold : Mapping[Any, float] | None, default=None
+        One label, and the probability from which it is predicted.
+    """
+
+    def __init__(
+        self,
+        *,
+        preprocess: str | Sequence[str] | None = None,
+        random_state: int | RandomState | None = 0,
+        n_jobs: int | None = None,
+        assess: bool = False,
+        costs: Literal["balanced"] | Mapping[Any, float] | None = None,
+        threshold: Mapping[Any, float] | None = None,
+    ) -> None: ...
+
+class UnadaptedRegressor(Regressor):
+    """No adaptation: a calibrated ensemble of a linear model, a kernel model, a forest and boosted trees.
+
+    Parameters
+    ----------
+    preprocess : str | Sequence[str] | None, default=None
+        Steps in place of the method's default ones, such as "l1,zscore", "pca:50" or "none".
+    random_state : int | RandomState | None, default=0
+        The seed. The same one gives the same result.
+    n_jobs : int | None, default=None
+        Threads; by default, one per core. Results do not depend on it.
+    assess : bool, default=False
+        Whether fit also judges how far to trust the predictions, in assessment_.
+    """
+
+    def __init__(
+        self,
+        *,
+        preprocess: str | Sequence[str] | None = None,
+        random_state: int | RandomState | None = 0,
+        n_jobs: int | None = None,
+        assess: bool = False,
     ) -> None: ...
 
 class NearestNeighbor(Estimator):
