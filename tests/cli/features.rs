@@ -91,12 +91,16 @@ mod deep {
             folder.write(&format!("photos/{class}/a.BMP"), bitmap(shade));
             folder.write(&format!("photos/{class}/b.png"), bitmap(shade + 9));
         }
+        fs::create_dir(folder.path("empty")).unwrap();
         let adapt = |options: &str| {
-            folder.run(&format!("adapt --source photos --target photos --set weights=./none {options}"))
+            folder.run(&format!("adapt --source photos --target photos --set weights=./empty {options}"))
         };
         folder.run("adapt --source photos --target photos --method jda").refused(&["transom features"]);
         adapt("--method dan --preprocess l2").refused(&["no preprocessing"]);
-        adapt("--method dan").refused(&["./none", "no such file"]);
+        adapt("--method dan").refused(&["empty", "model.safetensors"]);
+        folder
+            .run("adapt --source photos --target photos --method dan --set weights=./none")
+            .refused(&["./none", "no such file"]);
         folder.write("photos/light/c.jpg", &bitmap(0)[..60]);
         adapt("--method dan").refused(&["c.jpg", "cannot read the photo"]);
         folder.write("photos/light/c.jpg", b"\xff\xd8\xff\xe1\x00\x04\xff\xd9\xff\xda\x00\x02pixels");

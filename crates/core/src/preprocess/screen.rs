@@ -1,5 +1,7 @@
 //! Finding the columns that cannot carry over from the source to the target, and cells that would rule a column's statistics.
 
+use std::f64::consts::GOLDEN_RATIO;
+
 use ndarray::{ArrayView1, Axis};
 use serde::{Deserialize, Serialize};
 use transom_linalg::{Matrix, View, median, rows};
@@ -171,8 +173,9 @@ fn suspects(data: View, ranges: &[(f64, f64)]) -> Vec<usize> {
         let usual = *tops.select_nth_unstable_by(place, f64::total_cmp).1;
         return columns.filter(|&column| ranges[column].0 < 0.0 || ranges[column].1 > 30.0 * usual).collect();
     }
-    let some = rows::select(data, &Vec::from_iter((0..GLANCE).map(|at| at * count / GLANCE)));
-    let usual = rows::extremes::<3>(some.view());
+    // Steps of the golden ratio spread evenly, and do not fall in with a glitch that comes every 25 or 60 rows.
+    let places = (0..GLANCE).map(|at| ((at as f64 * GOLDEN_RATIO).fract() * count as f64) as usize);
+    let usual = rows::extremes::<4>(rows::select(data, &Vec::from_iter(places)).view());
     let suspect = |&column: &usize| {
         let ((low, high), (usual_low, usual_high)) = (ranges[column], usual[column]);
         (low, high) != (0.0, 1.0) && high - low > GAP * (usual_high - usual_low)
@@ -248,6 +251,15 @@ mod tests {
             .into_iter()
             .enumerate()
             .for_each(|(index, cell)| assert!(screen(cell).is_empty(), "case {index}"));
+    }
+
+    #[test]
+    fn a_code_that_comes_at_a_regular_interval_is_found() {
+        let periods = [20, 24, 25, 30, 50, 60, 100].into_iter();
+        for (period, phase) in periods.flat_map(|period| (0..period).map(move |phase| (period, phase))) {
+            let screen = screen(|row, noise| if row % period == phase { -999.0 } else { noise });
+            assert_eq!(screen.limits.map(|limits| limits.len()), [1, 1], "rows {phase} + {period} i");
+        }
     }
 
     #[test]
